@@ -1,0 +1,5 @@
+"""``python -m motifviz``."""
+
+from motifviz.cli.main import main
+
+raise SystemExit(main())

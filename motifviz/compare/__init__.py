@@ -1,0 +1,1 @@
+"""Motif alignment and its p-value."""

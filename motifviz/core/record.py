@@ -1,0 +1,71 @@
+"""A motif as plain data: what readers and engines return, and what writers take."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from motifviz.core.alphabet import Alphabet
+from motifviz.core.information import count_sites
+from motifviz.core.sequences import Sequences
+
+ASSUMED_N = 20
+"""The number of sites behind frequencies that come without one, as MEME assumes."""
+
+
+@dataclass(frozen=True)
+class Spacer:
+    """The variable gap of a two-block motif, whose matrix holds the blocks side by side."""
+
+    left_width: int
+    """Columns in the first block."""
+    min_gap: int
+    probabilities: tuple[float, ...]
+    """Of gaps of ``min_gap``, ``min_gap + 1``, ... letters."""
+
+    def __post_init__(self) -> None:
+        weights = np.asarray(self.probabilities, np.float64)
+        if self.left_width < 1 or self.min_gap < 0:
+            raise ValueError(f"a spacer needs left_width >= 1 and min_gap >= 0, not {self}")
+        if not (weights.size and (weights >= 0).all() and abs(weights.sum() - 1) < 1e-3):
+            raise ValueError(f"a spacer's probabilities must sum to 1, not {self.probabilities}")
+        object.__setattr__(self, "probabilities", tuple(weights.tolist()))
+
+    @property
+    def max_gap(self) -> int:
+        """The longest gap."""
+        return self.min_gap + len(self.probabilities) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class MotifRecord:
+    """The fields of a :class:`~motifviz.Motif`, which documents them."""
+
+    counts: NDArray[np.float64]
+    alphabet: Alphabet
+    id: str = ""
+    name: str = ""
+    site_codes: NDArray[np.uint8] | None = None
+    spacer: Spacer | None = None
+    n_assumed: bool = False
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def from_alignment(cls, sites: Sequences, *, name: str = "") -> "MotifRecord":
+        """Count aligned sites, which must be of one length."""
+        if not sites.codes.size:
+            raise ValueError("a motif needs at least one site")
+        lengths = sites.lengths
+        usual = int(np.median(lengths)) if np.median(lengths) in lengths else int(lengths[0])
+        if (odd := np.flatnonzero(lengths != usual)).size:
+            first = int(odd[0])
+            text = sites[first] if lengths[first] <= 40 else sites[first][:37] + "..."
+            raise ValueError(
+                f"sites must be of one length, but site {first + 1} ({sites.names[first]!r}: {text}) has "
+                f"{lengths[first]} letters, not {usual}; to find a motif in unaligned sequences, use discovery"
+            )
+        codes = sites.codes.reshape(len(sites), usual)
+        counts = count_sites(codes, sites.alphabet.size)
+        return cls(counts, sites.alphabet, id=name, name=name, site_codes=codes, notes=sites.notes)

@@ -1,0 +1,147 @@
+"""Sets of sequences as one array of codes."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from motifviz.core.alphabet import Alphabet
+
+
+@dataclass(frozen=True, eq=False)
+class Loci:
+    """Where each sequence of a set was cut from a genome."""
+
+    chromosomes: NDArray[np.object_]
+    starts: NDArray[np.int64]
+    """0-based, on the forward strand, whichever strand was cut."""
+    reverse: NDArray[np.bool_]
+    """Whether the sequence is the reverse complement of its interval."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sequences:
+    """Named sequences: sequence ``i`` is ``codes[offsets[i]:offsets[i + 1]]``.
+
+    Coordinates everywhere are 0-based and end-exclusive, on the strand as given.
+
+    Examples
+    --------
+    >>> sequences = Sequences.from_strings({"a": "acgtn", "b": "GGU"}, alphabet="dna")
+    >>> sequences["a"], sequences.lengths.tolist()
+    ('ACGTN', [5, 3])
+    """
+
+    codes: NDArray[np.uint8]
+    offsets: NDArray[np.int64]
+    names: tuple[str, ...]
+    alphabet: Alphabet
+    loci: Loci | None = None
+    anchors: NDArray[np.int64] | None = None
+    """A position of reference in each sequence's own coordinates: the peak's summit or the gene's start."""
+    anchor_name: str = ""
+    source: str = ""
+    """The file that was read, or a description."""
+    notes: tuple[str, ...] = field(default=())
+    """What the reader assumed or changed, for the user to see."""
+
+    @classmethod
+    def from_strings(
+        cls,
+        sequences: Mapping[str, str] | Iterable[str],
+        *,
+        names: Iterable[str] | None = None,
+        alphabet: Alphabet | str | None = None,
+    ) -> "Sequences":
+        """Encode texts. Missing and repeated names are made unique, and the alphabet is guessed if absent."""
+        if isinstance(sequences, Mapping):
+            names, sequences = map(str, sequences.keys()), sequences.values()
+        texts = [sequences] if isinstance(sequences, str) else [str(text) for text in sequences]
+        labels = unique_names([""] * len(texts) if names is None else names, "sequence")
+        if len(labels) != len(texts):
+            raise ValueError(f"got {len(labels)} names for {len(texts)} sequences")
+        joined = "".join(texts)
+        letters = Alphabet.guess(joined[:1_000_000]) if alphabet is None else Alphabet.of(alphabet)
+        try:
+            codes = letters.encode(joined)
+        except ValueError:
+            for name, text in zip(labels, texts, strict=True):
+                try:
+                    letters.encode(text)
+                except ValueError as error:
+                    raise ValueError(f"sequence {name!r}: {error}") from None
+            raise
+        return cls(codes, offsets_of([len(text) for text in texts]), labels, letters)
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        """Letters in each sequence."""
+        return np.diff(self.offsets)
+
+    @property
+    def digest(self) -> str:
+        """SHA-256 of the letters and their division into sequences, whatever the file's format."""
+        return hashlib.sha256(self.offsets.astype("<i8").tobytes() + self.codes.tobytes()).hexdigest()
+
+    def codes_of(self, index: int) -> NDArray[np.uint8]:
+        """A view of one sequence's codes."""
+        index = range(len(self))[index]
+        return self.codes[self.offsets[index] : self.offsets[index + 1]]
+
+    def site(self, index: int, start: int, end: int, strand: str = "+") -> str:
+        """The letters of an interval, read along ``strand``."""
+        codes = self.codes_of(index)[start:end]
+        return self.alphabet.decode(self.alphabet.reverse_complement(codes) if strand == "-" else codes)
+
+    def take(self, indices: ArrayLike) -> "Sequences":
+        """The sequences at ``indices``, in that order."""
+        at = np.asarray(indices, np.int64)
+        lengths = self.lengths[at]
+        offsets = offsets_of(lengths)
+        positions = np.repeat(self.offsets[:-1][at] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        loci = self.loci
+        return replace(
+            self,
+            codes=self.codes[positions],
+            offsets=offsets,
+            names=tuple(self.names[i] for i in at),
+            loci=loci and Loci(loci.chromosomes[at], loci.starts[at], loci.reverse[at]),
+            anchors=None if self.anchors is None else self.anchors[at],
+        )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, key: int | str) -> str:
+        if isinstance(key, str) and key not in self.names:
+            raise KeyError(key)
+        return self.alphabet.decode(self.codes_of(self.names.index(key) if isinstance(key, str) else key))
+
+    def __iter__(self) -> Iterator[str]:
+        return (self[index] for index in range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} {self.alphabet.label} sequences, {self.codes.size:,} letters>"
+
+
+def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
+    """Where sequences of these lengths start when joined, and where the last ends."""
+    return np.concatenate([[0], np.cumsum(np.asarray(lengths, np.int64))])
+
+
+def unique_names(names: Iterable[str], stem: str) -> tuple[str, ...]:
+    """``names`` with ``stem_1`` and so on for the missing ones, and ``name_2`` and so on for repeats."""
+    wanted = [name or f"{stem}_{number}" for number, name in enumerate(names, 1)]
+    taken = set(wanted)
+    copies: dict[str, int] = {}
+    for index, name in enumerate(wanted):
+        if name not in copies:
+            copies[name] = 1
+            continue
+        while wanted[index] in taken:
+            copies[name] += 1
+            wanted[index] = f"{name}_{copies[name]}"
+        taken.add(wanted[index])
+    return tuple(wanted)

@@ -1,0 +1,25 @@
+"""Numbers as sentences and tables print them."""
+
+import math
+
+
+def format_pvalue(log10: float, digits: int = 2) -> str:
+    """A probability or E-value given as its logarithm, so that none prints as 0.
+
+    >>> format_pvalue(-1262.3), format_pvalue(-1.5)
+    ('5.0e-1263', '0.032')
+    """
+    if not math.isfinite(log10):
+        return "impossible" if log10 < 0 else "NA"
+    if -3 <= log10 < digits:
+        return f"{10**log10:.{digits}g}"
+    exponent = math.floor(log10)
+    mantissa = round(10 ** (log10 - exponent), digits - 1)
+    if mantissa >= 10:
+        mantissa, exponent = 1.0, exponent + 1
+    return f"{mantissa:.{digits - 1}f}e{exponent}"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """``"1 site"``, ``"1,200 sites"``."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""Motif discovery: the engines, and the refinement, ranking and verdict that they share."""

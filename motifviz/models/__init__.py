@@ -1,0 +1,1 @@
+"""The param models that users hold."""

@@ -1,0 +1,1 @@
+"""Null ensembles of motifs and p-values of information content (O'Neill & Erill 2016)."""

@@ -1,0 +1,1 @@
+"""Functions from plain results to HoloViews objects, and logos."""

@@ -1,0 +1,1 @@
+"""Pattern counts and the power to detect a planted motif (Zhai et al. 2010)."""

@@ -1,0 +1,1 @@
+"""Slow, obvious twins of the engines. They share no code with the package."""
