@@ -1,0 +1,238 @@
+"""The Motif model."""
+
+import dataclasses
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import param
+from numpy.typing import ArrayLike
+
+from motifviz.core import information
+from motifviz.core.alphabet import DNA, PROTEIN, RNA, Alphabet
+from motifviz.core.information import Floats
+from motifviz.core.record import ASSUMED_N, MotifRecord, Spacer
+from motifviz.core.sequences import Sequences
+from motifviz.core.wording import counted
+from motifviz.models.base import Model
+
+if TYPE_CHECKING:
+    import holoviews as hv
+
+
+class Motif(Model):
+    """A sequence motif: letter counts by position, and the aligned sites where they are known.
+
+    Make one with :meth:`from_sites`, :meth:`from_counts` or :func:`~motifviz.read_motifs`. Its counts never
+    change: :meth:`trim` and :meth:`reverse_complement` return new motifs.
+
+    Examples
+    --------
+    >>> motif = Motif.from_sites(["ACGT", "ACGA"], name="example")
+    >>> motif.n_sites, motif.width, motif.ic, motif.consensus
+    (2, 4, 7.0, 'ACGA')
+    """
+
+    name = param.String("", constant=False, doc="The factor or family.")
+    id = param.String("", doc="The accession, or the name where there is none.")
+    counts = param.Array(np.ones((1, 4)), constant=True, doc="Width x letters; may be fractional.")
+    alphabet = param.ClassSelector(class_=Alphabet, default=DNA, instantiate=False, constant=True)
+    site_codes = param.Array(None, constant=True, doc="The encoded sites, n_sites x width, if known.")
+    spacer = param.ClassSelector(class_=Spacer, default=None, constant=True, doc="A two-block motif's gap.")
+    n_assumed = param.Boolean(False, constant=True, doc="Whether the source gave frequencies but no N.")
+    metadata = param.Dict({}, doc="What else the source said, as text.")
+    notes = param.Parameter((), doc="What the reader assumed or changed.")
+
+    def __init__(self, *, counts: ArrayLike, alphabet: Alphabet | str = DNA, **params: Any) -> None:
+        alphabet, counts = Alphabet.of(alphabet), np.array(counts, np.float64, order="C")
+        if counts.ndim != 2 or counts.shape[1] != alphabet.size or not counts.size:
+            raise ValueError(
+                f"counts must have a row for each position and {alphabet.size} columns "
+                f"({alphabet.letters}), not the shape {counts.shape}"
+            )
+        if not (np.isfinite(counts).all() and (counts >= 0).all() and counts.any()):
+            raise ValueError("counts must be finite, not negative, and not all 0")
+        if (spacer := params.get("spacer")) and spacer.left_width >= len(counts):
+            raise ValueError(f"a first block of {spacer.left_width} leaves none of {len(counts)} columns")
+        counts.flags.writeable = False
+        label = params.get("name") or params.get("id") or "motif"
+        params |= {"name": label, "id": params.get("id") or label}
+        super().__init__(counts=counts, alphabet=alphabet, **params)
+
+    @classmethod
+    def from_sites(
+        cls, sites: Sequences | Iterable[str], *, name: str = "", alphabet: Alphabet | str | None = None
+    ) -> "Motif":
+        """Count aligned sites. Gaps and ambiguity codes add to no letter. The alphabet is guessed if absent."""
+        if not isinstance(sites, Sequences):
+            sites = Sequences.from_strings(sites, alphabet=alphabet)
+        return cls.from_record(MotifRecord.from_alignment(sites, name=name))
+
+    @classmethod
+    def from_counts(
+        cls,
+        table: pd.DataFrame | ArrayLike,
+        *,
+        name: str = "",
+        alphabet: Alphabet | str | None = None,
+        n_sites: float | None = None,
+        spacer: Spacer | None = None,
+    ) -> "Motif":
+        """Take a table of width x letters. A DataFrame's labels say which letter is which, on either axis.
+
+        With ``n_sites``, each position is scaled to that total, so the table may hold frequencies.
+        """
+        letters = None if alphabet is None else Alphabet.of(alphabet)
+        if isinstance(table, pd.DataFrame):
+            table, letters = _in_letter_order(table, letters)
+        counts = np.asarray(table, np.float64)
+        letters = letters or (PROTEIN if counts.shape[-1:] == (PROTEIN.size,) else DNA)
+        motif = cls(counts=counts, alphabet=letters, name=name, spacer=spacer)
+        fractions = np.allclose(counts.sum(1), 1, atol=0.02) and (counts % 1).any()
+        if n_sites is None and not fractions:
+            return motif
+        counts = motif.frequencies * (ASSUMED_N if n_sites is None else n_sites)
+        return motif._with(counts=counts, n_assumed=n_sites is None)
+
+    @classmethod
+    def from_record(cls, record: MotifRecord) -> "Motif":
+        """Wrap what a reader or an engine returned."""
+        return cls(**vars(record) | {"metadata": dict(record.metadata)})
+
+    @property
+    def record(self) -> MotifRecord:
+        """This motif as plain data, for writers and engines."""
+        return MotifRecord(**{f.name: getattr(self, f.name) for f in dataclasses.fields(MotifRecord)})
+
+    @property
+    def width(self) -> int:
+        """The number of positions, L, not counting a spacer."""
+        return len(self.counts)
+
+    @property
+    def n_sites(self) -> int:
+        """The number of sites, N: the rounded median of the positions' totals."""
+        return max(1, round(float(np.median(self.counts.sum(1)))))
+
+    @property
+    def sites(self) -> list[str] | None:
+        """The aligned sites, or None for a motif known only by its counts."""
+        return None if self.site_codes is None else [self.alphabet.decode(row) for row in self.site_codes]
+
+    @property
+    def frequencies(self) -> Floats:
+        """Observed letter frequencies, width x letters."""
+        return information.frequencies(self.counts)
+
+    @property
+    def column_ic(self) -> Floats:
+        """Information content of each position in bits, with no pseudocount or correction."""
+        return information.column_ic(self.counts)
+
+    @property
+    def ic(self) -> float:
+        """Total information content in bits (O'Neill & Erill, Eq. 1)."""
+        return float(self.column_ic.sum())
+
+    @property
+    def igc(self) -> float:
+        """The informational Gini coefficient: 0 if all positions are equally conserved, towards 1 if not."""
+        return float(information.gini(self.column_ic))
+
+    @property
+    def gc(self) -> float:
+        """The share of G and C; NaN unless the motif is DNA or RNA."""
+        return float(information.gc_content(self.counts)) if self.alphabet.is_nucleotide else float("nan")
+
+    @property
+    def consensus(self) -> str:
+        """The commonest letter at each position, the first in the alphabet on a tie."""
+        return self.alphabet.decode(self.counts.argmax(1))
+
+    @property
+    def label(self) -> str:
+        """The name, with the id if that differs."""
+        return self.name if self.id == self.name else f"{self.name} ({self.id})"
+
+    def to_frame(self) -> pd.DataFrame:
+        """The counts, a row for each position and a column for each letter."""
+        return pd.DataFrame(self.counts.copy(), columns=pd.Index(list(self.alphabet.letters)))
+
+    def reverse_complement(self) -> "Motif":
+        """The motif as the other strand reads it."""
+        if not self.alphabet.is_nucleotide:
+            raise ValueError(f"only DNA and RNA have a reverse complement, not {self.alphabet.label}")
+        spacer, codes = self.spacer, self.site_codes
+        return self._with(
+            counts=self.counts[::-1, ::-1],
+            site_codes=None if codes is None else self.alphabet.reverse_complement(codes),
+            spacer=spacer and dataclasses.replace(spacer, left_width=self.width - spacer.left_width),
+        )
+
+    def trim(self, min_ic: float = 0.25) -> "Motif":
+        """The motif without the positions at either end that hold less than ``min_ic`` bits."""
+        kept = np.flatnonzero(self.column_ic >= min_ic)
+        if not kept.size:
+            raise ValueError(f"no position reaches min_ic={min_ic}; the most is {self.column_ic.max():.2f} bits")
+        return self[int(kept[0]) : int(kept[-1]) + 1]
+
+    def __getitem__(self, positions: slice) -> "Motif":
+        """The motif on a range of positions: ``motif[2:8]``."""
+        kept = range(self.width)[positions]
+        if not isinstance(kept, range) or not kept or kept.step != 1:
+            raise ValueError(f"expected a range within the {self.width} positions, such as [2:8]")
+        spacer = None
+        if self.spacer and kept.start < self.spacer.left_width < kept.stop:
+            spacer = dataclasses.replace(self.spacer, left_width=self.spacer.left_width - kept.start)
+        codes = None if self.site_codes is None else self.site_codes[:, positions]
+        return self._with(counts=self.counts[positions], site_codes=codes, spacer=spacer)
+
+    __iter__ = None
+
+    def _with(self, **changes: Any) -> "Motif":
+        return Motif.from_record(dataclasses.replace(self.record, **changes))
+
+    def logo(self, *, units: str = "bits", correction: bool = False) -> "hv.Overlay":
+        """A HoloViews logo with hover, in ``"bits"`` or as ``"probability"``.
+
+        ``correction`` subtracts the small-sample bias of IC, and says so in the title.
+        """
+        from motifviz.plots.logo import motif_logo
+
+        return motif_logo(self, units=units, correction=correction)
+
+    def save_logo(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        units: str = "bits",
+        correction: bool = False,
+        overwrite: bool = False,
+    ) -> None:
+        """Write the logo as PDF, SVG or PNG, by the ending of ``path``."""
+        from motifviz.plots.logo_file import save_logo
+
+        save_logo(self, path, units=units, correction=correction, overwrite=overwrite)
+
+    def _repr_svg_(self) -> str:
+        from motifviz.plots.glyphs import logo_svg
+
+        return logo_svg(self.counts, self.alphabet, spacer=self.spacer, title=self.label)
+
+    def __repr__(self) -> str:
+        return f"<Motif {self.label}: {self.consensus}, {counted(self.n_sites, 'site')}, {self.ic:.2f} bits>"
+
+    __str__ = __repr__
+
+
+def _in_letter_order(table: pd.DataFrame, alphabet: Alphabet | None) -> tuple[Floats, Alphabet | None]:
+    for turned in (table, table.T):
+        labels = [str(label).strip().upper() for label in turned.columns]
+        for known in (alphabet,) if alphabet else (DNA, RNA, PROTEIN):
+            if sorted(labels) == sorted(known.letters):
+                return turned.to_numpy(np.float64)[:, [labels.index(x) for x in known.letters]], known
+    if any(isinstance(label, str) for label in table.columns):
+        raise ValueError(f"the columns must be the letters of one alphabet, not {list(table.columns)}")
+    return table.to_numpy(np.float64), alphabet
