@@ -1,0 +1,66 @@
+"""The ``motifviz`` command.
+
+Each command is a module with ``configure(parser)`` and ``run(args)``, imported only when it is called, so
+that ``--help`` is instant.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from motifviz.core.version import __version__
+
+COMMANDS = {
+    "serve": "Open the app in a browser.",
+    "lab": "Open a copy of the lessons in JupyterLab.",
+    "stats": "Information content, IGC and p-value of each motif in a file.",
+    "null": "Sample null motifs of a given size and information content.",
+    "logo": "Draw logos as PDF, SVG or PNG.",
+    "survey": "Compare a collection of motifs with their null ensembles.",
+    "power": "Power of an enrichment test, or the length or density that it needs.",
+    "scan": "Find the sites of motifs in sequences or a genome.",
+    "discover": "Find motifs in unaligned sequences, and say whether they are real.",
+    "enrich": "Test known motifs for enrichment against controls.",
+    "compare": "Match motifs to JASPAR or another library.",
+    "convert": "Write motifs in another format.",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def command_parser(command: str) -> argparse.ArgumentParser:
+    """The parser of one command."""
+    module = importlib.import_module(f"motifviz.cli.{command}")
+    parser = _Parser(prog=f"motifviz {command}", description=COMMANDS[command], allow_abbrev=False)
+    module.configure(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. Bad input gives one line on standard error."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _Parser(prog="motifviz", description="Null ensembles, power, discovery and scanning for motifs.")
+    parser.add_argument("--version", action="version", version=f"motifviz {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    command = parser.parse_args(words[:1] or ["--help"]).command
+    args = command_parser(command).parse_args(words[1:])
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ValueError, OSError) as error:
+        print(f"motifviz {command}: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

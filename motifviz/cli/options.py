@@ -1,0 +1,55 @@
+"""Command options that take their names, defaults and help from a model's parameters."""
+
+import argparse
+from typing import Any
+
+import param
+
+
+def add_parameters(parser: Any, model: type[param.Parameterized], *names: str, **renamed: str) -> None:
+    """Add ``--n-sites`` for ``"n_sites"``, and ``--width`` for ``width_range="width"``.
+
+    An option that is not given stays out of the parsed arguments, so the model's default holds.
+    """
+    for name, flag in ({name: name for name in names} | renamed).items():
+        parameter: Any = model.param[name]
+        text = " ".join((parameter.doc or "").split())
+        if parameter.default not in (None, ""):
+            default = parameter.default
+            text += f" Default: {' '.join(map(str, default)) if isinstance(default, tuple) else default}."
+        parser.add_argument(
+            "--" + flag.replace("_", "-"),
+            dest=name,
+            default=argparse.SUPPRESS,
+            help=text.replace("%", "%%"),
+            **_reading(parameter),
+        )
+
+
+def settings(args: argparse.Namespace, model: type[param.Parameterized], *leave_out: str) -> dict[str, Any]:
+    """The parameters of ``model`` that the user gave."""
+    given = {name: value for name, value in vars(args).items() if name in model.param and name not in leave_out}
+    return {
+        name: tuple(value) if isinstance(model.param[name], param.Tuple) else value for name, value in given.items()
+    }
+
+
+def whole_number(text: str) -> int:
+    """An integer, which may be written ``3e9`` or ``10_000``."""
+    if not float(text).is_integer():
+        raise ValueError(text)
+    return int(text) if text.isdigit() else int(float(text))
+
+
+def _reading(parameter: Any) -> dict[str, Any]:
+    if isinstance(parameter, param.Boolean):
+        return {"action": argparse.BooleanOptionalAction}
+    if isinstance(parameter, param.Selector):
+        return {"choices": list(parameter.objects), "type": type(parameter.objects[-1])}
+    if isinstance(parameter, param.Range):
+        return {"nargs": 2, "type": whole_number, "metavar": ("MIN", "MAX")}
+    if isinstance(parameter, param.Tuple):
+        return {"nargs": parameter.length, "type": whole_number, "metavar": "N"}
+    if isinstance(parameter, param.Integer):
+        return {"type": whole_number, "metavar": "N"}
+    return {"type": float, "metavar": "X"} if isinstance(parameter, param.Number) else {}
