@@ -1,0 +1,41 @@
+"""Motif comparison by brute force: every target that the library's columns can spell is enumerated."""
+
+import itertools
+import math
+
+import numpy as np
+
+
+def column_level(a, b, steps):
+    return math.floor(steps + 0.5 - math.dist(a, b) * steps / math.sqrt(2))
+
+
+def align(query, targets, steps):
+    """Forward strand only. For each target: the p-value, and the offsets that share the best score."""
+    pool = [column for target in targets for column in target]
+    levels = [[column_level(q, column, steps) for column in pool] for q in query]
+    medians = [sorted(row)[(len(row) - 1) // 2] for row in levels]
+    results = []
+    for target in targets:
+        offsets = range(1 - len(query), len(target))
+        shared = {o: [i for i in range(len(query)) if 0 <= i + o < len(target)] for o in offsets}
+        scores = {o: sum(column_level(query[i], target[i + o], steps) - medians[i] for i in shared[o]) for o in offsets}
+        best = max(scores.values())
+        none = 1.0
+        for o in offsets:
+            totals = [sum(draw) for draw in itertools.product(*(np.array(levels[i]) - medians[i] for i in shared[o]))]
+            none *= np.mean(np.array(totals) < best)
+        results.append((1 - none, [o for o in offsets if scores[o] == best]))
+    return results
+
+
+def best_similarity(a, b):
+    """The highest correlation over all offsets and both strands, with uniform columns beyond the ends."""
+    values = []
+    for turned in (b, b[::-1, ::-1]):
+        for start in range(len(a) + len(b) + 1):
+            upper, lower = np.full((2, len(a) + 2 * len(b), 4), 0.25)
+            upper[len(b) : len(b) + len(a)] = a
+            lower[start : start + len(b)] = turned
+            values.append(np.corrcoef(upper.ravel(), lower.ravel())[0, 1])
+    return max(values)
