@@ -37,14 +37,17 @@ class Model(param.Parameterized):
 
     def adopt(self, twin: Self) -> None:
         """Take over the parameters and results of a :meth:`copy`, with one event for this model's watchers."""
-        values = self.param.values()
-        changes = {name: new for name, new in twin.param.values().items() if not _same(new, values[name])}
         self.__dict__.update(twin._state())
-        self.param.update(**changes)
+        self.param.update(**twin.differences(self))
+
+    def differences(self, other: Self) -> dict[str, Any]:
+        """This model's parameters that ``other`` has set otherwise."""
+        theirs = other.param.values()
+        return {name: value for name, value in self.param.values().items() if not same(value, theirs[name])}
 
     def _state(self) -> dict[str, Any]:
-        own = {name: value for name, value in vars(self).items() if not name.startswith("_param_")}
-        return own | {"_results": dict(self._results)}
+        # Derived results are keyed on values, so copies can share them.
+        return {name: value for name, value in vars(self).items() if not name.startswith("_param_")}
 
     def dashboard(self) -> "Dashboard":
         """This model's page, for a notebook cell or ``panel serve``. Its controls edit this model."""
@@ -62,7 +65,7 @@ class _Derived(Generic[R]):
             return self  # pyright: ignore[reportReturnType]
         key = tuple(getattr(model, name) for name in self._names)
         kept = model._results.get(self._compute.__name__)
-        if kept is None or not _same(kept[0], key):
+        if kept is None or not same(kept[0], key):
             kept = model._results[self._compute.__name__] = (key, self._compute(model))
         return kept[1]
 
@@ -78,9 +81,10 @@ def derived(*names: str) -> Callable[[Callable[[Any], R]], _Derived[R]]:
     return lambda compute: _Derived(compute, names)
 
 
-def _same(old: Any, new: Any) -> bool:
+def same(old: Any, new: Any) -> bool:
+    """Whether two settings are equal numbers or texts, or else one object."""
     if isinstance(old, tuple) and isinstance(new, tuple):
-        return len(old) == len(new) and all(map(_same, old, new))
+        return len(old) == len(new) and all(map(same, old, new))
     return old is new or (isinstance(old, int | float | str) and type(old) is type(new) and old == new)
 
 

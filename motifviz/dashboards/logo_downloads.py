@@ -1,0 +1,25 @@
+"""The buttons that save a motif's logo or matrix, on any page."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from panel.viewable import Viewable
+
+from motifviz.dashboards.frame import Dashboard
+from motifviz.models.library import motifs_text
+from motifviz.models.motif import Motif
+from motifviz.plots.logo_file import LOGO_FORMATS, logo_bytes
+
+
+def logo_downloads(
+    page: Dashboard[Any], motif: Callable[[Any], Motif], options: Callable[[], dict[str, Any]] = dict
+) -> Viewable:
+    """PDF, SVG, PNG and MEME files of ``motif(model)``. ``options()`` are those of ``Motif.save_logo``."""
+
+    def file(format: str, model: Any) -> tuple[str, str | bytes]:
+        chosen = motif(model)
+        content = motifs_text([chosen]) if format == "meme" else logo_bytes(chosen, format, **options())
+        return f"{chosen.name}.{format}", content
+
+    return page.downloads({format.upper(): partial(file, format) for format in (*LOGO_FORMATS, "meme")})

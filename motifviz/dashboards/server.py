@@ -1,0 +1,40 @@
+"""The app's server."""
+
+import functools
+import multiprocessing
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import panel as pn
+
+from motifviz.dashboards.live import lower_priority
+from motifviz.dashboards.pages import PAGES, app_page
+from motifviz.dashboards.sources import FOLDER_VARIABLE
+
+
+def serve(*, port: int, address: str, origins: Sequence[str], folder: str | None, show: bool, **options: Any) -> None:
+    """Serve every page until interrupted. ``options`` go to ``panel.serve``."""
+    if folder is not None:
+        if not Path(folder).is_dir():
+            raise ValueError(f"--folder must be a folder, and {folder} is none")
+        os.environ[FOLDER_VARIABLE] = folder
+    routes = {slug: functools.partial(app_page, slug) for slug in PAGES}
+    server: Any = pn.serve(
+        {"/": routes["motif"]} | routes,
+        port=port, address=address, show=show, title="motifviz", start=False, verbose=False,
+        websocket_origin=[*origins, f"localhost:{port}", f"127.0.0.1:{port}", f"{address}:{port}"], **options,
+    )  # fmt: skip
+    PAGES["motif"].example.result()
+    print(f"motifviz is at http://localhost:{port}/ (Ctrl-C stops it)", flush=True)
+    # In a process of its own, so that compiling does not hold the interpreter while sliders move.
+    compiler = multiprocessing.get_context("spawn").Process(target=_compile_examples, daemon=True)
+    server.io_loop.call_later(5, compiler.start)
+    server.run_until_shutdown()
+
+
+def _compile_examples() -> None:
+    lower_priority()
+    for page in PAGES.values():
+        page.dashboard.example()

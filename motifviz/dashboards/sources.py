@@ -1,0 +1,199 @@
+"""Controls through which data comes in: examples, uploads, pasted text, JASPAR and the allowed folder."""
+
+import itertools
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import panel as pn
+import panel_material_ui as mui
+
+from motifviz.core.wording import counted
+from motifviz.dashboards.controls import SPACED, Control
+from motifviz.dashboards.elements import Actions, Text
+from motifviz.dashboards.links import motif_from_token, motif_token
+from motifviz.formats.source import Content, Source
+from motifviz.models.library import jaspar, read_motifs
+from motifviz.models.motif import Motif
+
+if TYPE_CHECKING:
+    from motifviz.dashboards.frame import Dashboard
+
+MAX_UPLOAD = 50 * 2**20
+MAX_PASTE = 2_000_000
+MAX_LISTED = 2000
+FOLDER_VARIABLE = "MOTIFVIZ_FOLDER"
+
+
+def allowed_files() -> dict[str, Path]:
+    """The files that whoever started the app lets visitors open. Hidden files and links that lead out are left out."""
+    if not (folder := os.environ.get(FOLDER_VARIABLE)):
+        return {}
+    root = Path(folder).resolve()
+    found = (
+        path for pattern in ("[!.]*", "[!.]*/[!.]*") for path in root.glob(pattern)
+        if path.is_file() and path.resolve().is_relative_to(root)
+    )  # fmt: skip
+    return {path.relative_to(root).as_posix(): path for path in sorted(itertools.islice(found, MAX_LISTED))}
+
+
+class SourceControl(Control):
+    """Data from an example, an upload, pasted text or the allowed folder.
+
+    Parameters
+    ----------
+    load
+        ``load(model, source)`` reads a ``Content`` or an allowed path into the model, in a thread.
+    summary
+        ``summary(model)`` says what was read and assumed.
+    examples
+        Maps a title to ``example(model)``, which sets that example. ``example`` names the one that the page opens on.
+    paste
+        The hint in the box for pasted text; none for no box.
+    """
+
+    def __init__(
+        self,
+        page: "Dashboard[Any]",
+        name: str,
+        label: str,
+        *,
+        load: Callable[[Any, Source], object],
+        summary: Callable[[Any], str],
+        examples: Mapping[str, Callable[[Any], object]] | None = None,
+        example: str = "",
+        paste: str = "",
+        **more: Any,
+    ) -> None:
+        super().__init__(page, name, **more)
+        self._load, self._summary, self._origin = load, summary, example
+        self._ready = dict(examples or {}) | {
+            f"File: {title}": lambda model, path=path: load(model, path) for title, path in allowed_files().items()
+        }
+        self._message, self._said = Text(kind="error"), Text()
+        self.menu = mui.Select(label="Choose", options=["", *self._ready], value=example, size="small", **SPACED)
+        self.menu.visible = bool(self._ready)
+        self.menu.param.watch(lambda event: event.new in ("", self._origin) or self._choose(event.new), "value")
+
+        buttons: dict[str, Any] = {"size": "small", "variant": "outlined", "margin": (0, 6, 0, 0)}
+        self.upload = mui.FileInput(label="Upload", uploaded_label="Upload", max_file_size=MAX_UPLOAD, **buttons)
+        self.upload.param.watch(self._uploaded, "value", onlychanged=False)
+        self.box = mui.TextAreaInput(placeholder=paste, rows=5, max_length=MAX_PASTE + 1, **SPACED)
+        self.box.sx = {"& textarea": {"fontFamily": "monospace", "fontSize": 12}}
+        use = Actions(lambda _: self._pasted(), labels=["Use this text"])
+        pasting = pn.Column(self.box, use, visible=False, sizing_mode="stretch_width")
+        opener = mui.Button(label="Paste", icon="content_paste", visible=bool(paste), **buttons)
+        opener.on_click(lambda _: pasting.param.update(visible=not pasting.visible))
+        self.view = self.column = pn.Column(
+            Text(label, "title", margin=(0, 0, 4, 0)), self.menu, pn.Row(self.upload, opener, margin=(4, 0)), pasting,
+            self._message, self._said, **SPACED,
+        )  # fmt: skip
+
+    def give(self, source: Source) -> None:
+        """Do what the user does by uploading ``source``."""
+        self._take("", lambda model: self._load(model, source))
+
+    def _choose(self, title: str) -> None:
+        self._take(title, self._ready[title])
+
+    def _take(self, origin: str, apply: Callable[[Any], object]) -> None:
+        self.page.edit(self, apply, then=lambda: setattr(self, "_origin", origin))
+
+    def _uploaded(self, event: Any) -> None:
+        if event.new is not None:
+            self.give(Content(event.new, str(self.upload.filename)))
+
+    def _pasted(self) -> None:
+        text = self.box.value_input or self.box.value
+        if len(text) > MAX_PASTE:
+            return self.report(f"Pasted text may hold up to {MAX_PASTE:,} characters; upload a file instead.")
+        self.give(Content(text))
+
+    def sync(self, model: Any) -> None:
+        super().sync(model)
+        self.menu.value, self._said.text = self._origin, self._summary(model)
+
+    def report(self, error: str) -> None:
+        self._message.text = error
+
+    def encode(self, model: Any) -> str | None:
+        return self._origin or None
+
+    def restore(self, model: Any, text: str) -> None:
+        if text not in self._ready:
+            raise ValueError(f"there is no example or file called {text[:60]!r}")
+        self._ready[text](model)
+        self._origin = text
+
+
+class MotifControl(SourceControl):
+    """A motif from JASPAR, a file or pasted text. ``write(model, motif)`` and ``read(model)`` handle one ``Motif``.
+
+    A file with several motifs gets a menu of them, unless ``load`` is given to take the whole file.
+    """
+
+    def __init__(self, page: "Dashboard[Any]", name: str = "motif", label: str = "Motif", **more: Any) -> None:
+        defaults = {"load": self._read, "summary": self._describe, "paste": "Aligned sites, one a line, or a matrix"}
+        super().__init__(page, name, label, **defaults | more)
+        self._file: dict[str, Motif] = {}
+        library = jaspar()
+        ids = dict(zip(library.labels, library.ids, strict=True))
+        self.search = mui.AutocompleteInput(
+            label="Search JASPAR by name or id", options=list(ids), case_sensitive=False, search_strategy="includes",
+            min_characters=2, size="small", **SPACED,
+        )  # fmt: skip
+        self.search.param.watch(lambda event: event.new in ids and self.set(library[ids[event.new]]), "value")
+        self.in_file = mui.Select(label="Motif in the file", size="small", visible=False, **SPACED)
+        self.in_file.param.watch(self._picked, "value")
+        self.column.insert(1, self.search)
+        self.column.insert(-2, self.in_file)
+
+    def set(self, value: Any) -> None:
+        self._take("", lambda model: self.write(model, value))
+
+    def _picked(self, event: Any) -> None:
+        if event.new in self._file and self._file[event.new] is not self.read(self.page.model):
+            self.set(self._file[event.new])
+
+    def _read(self, model: Any, source: Source) -> None:
+        motifs = read_motifs(source)
+        self.write(model, motifs[0])
+        self._file = {motif.label: motif for motif in motifs}
+
+    def _describe(self, model: Any) -> str:
+        return describe_motifs([motif]) if isinstance(motif := self.read(model), Motif) else ""
+
+    def sync(self, model: Any) -> None:
+        super().sync(model)
+        motif = self.read(model)
+        label = motif.label if isinstance(motif, Motif) else ""
+        self.in_file.visible = len(self._file) > 1 and self._file.get(label) is motif
+        if self.in_file.visible:
+            self.in_file.param.update(options=list(self._file), value=label)
+        if self.search.value and self.search.value != label:
+            self.search.value = ""
+
+    def encode(self, model: Any) -> str | None:
+        motif = self.read(model)
+        return self._origin or (motif_token(motif) if isinstance(motif, Motif) else None)
+
+    def restore(self, model: Any, text: str) -> None:
+        if text in self._ready:
+            return super().restore(model, text)
+        self.preset(model, motif_from_token(text))
+
+    def preset(self, model: Any, value: Any) -> None:
+        self.write(model, value)
+        self._origin = ""
+
+
+def describe_motifs(motifs: Sequence[Motif]) -> str:
+    """What was read, and what was assumed."""
+    first = motifs[0]
+    if len(motifs) > 1:
+        return f"{counted(len(motifs), first.alphabet.label + ' motif')}, from {first.label} to {motifs[-1].label}."
+    sites = counted(first.n_sites, "site") + (" (assumed)" if first.n_assumed else "")
+    return " ".join(
+        [f"{first.label}: {first.alphabet.label}, {sites}, {counted(first.width, 'position')}.", *first.notes]
+    )

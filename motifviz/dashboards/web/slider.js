@@ -1,0 +1,105 @@
+const STEPS = 1000
+const PAUSE_MS = 25  // between reports during a drag
+
+function add(parent, tag, properties) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties))
+}
+
+export function render({model}) {
+  const root = Object.assign(document.createElement("div"), {className: "slider"})
+  const head = add(root, "div", {className: "head"})
+  const label = add(head, "span", {className: "label"})
+  const track = add(root, "div", {className: "track"})
+  const pair = Array.isArray(model.value)
+  const ends = pair ? [" from", " to"] : [""]
+  const boxes = ends.map(() => add(head, "input", {type: "text", inputMode: "decimal"}))
+  const handles = ends.map(() => add(track, "input", {type: "range"}))
+  const hint = add(root, "div", {className: "text note"})
+  const error = add(root, "div", {className: "text error", role: "alert"})
+  root.classList.toggle("pair", pair)
+
+  const counts = () => model.whole && !model.log && model.end - model.start <= STEPS
+  const steps = () => counts() ? model.end - model.start : STEPS
+  const scale = (x) => model.log ? Math.log(x) : x
+  const place = (x) => steps() * (scale(x) - scale(model.start)) / (scale(model.end) - scale(model.start) || 1)
+  const valueAt = (step) => {
+    if (step <= 0) return model.start
+    if (step >= steps()) return model.end
+    const at = scale(model.start) + (scale(model.end) - scale(model.start)) * step / steps()
+    if (model.log) return Number((model.whole ? Math.round(Math.exp(at)) : Math.exp(at)).toPrecision(3))
+    const decimals = Math.max(0, Math.ceil(-Math.log10((model.end - model.start) / STEPS)))
+    return model.whole ? Math.round(at) : Number(at.toFixed(decimals))
+  }
+  const print = (x) => {
+    if (x == null) return ""
+    if (!Number.isFinite(x)) return x > 0 ? "∞" : "−∞"
+    if (x !== 0 && Math.abs(x) < 1e-3) return Number(x.toPrecision(3)).toExponential()
+    return String(Math.abs(x) >= 100 ? Number(x.toFixed(2)) : Number(x.toPrecision(4)))
+  }
+  const parse = (text) => {
+    // 10,000 is ten thousand; 0,05 and 2,5 have a decimal comma.
+    const plain = text.replace(/[\s_]/g, "").replace("−", "-")
+    return Number(/^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(plain) ? plain.replaceAll(",", "") : plain.replace(",", "."))
+  }
+
+  let values = [], dragging = false, timer = null, unsent = false
+  const send = () => {
+    unsent = timer !== null
+    if (unsent) return
+    model.send_msg({value: pair ? [...values].sort((a, b) => a - b) : values[0]})
+    timer = setTimeout(() => { timer = null; if (unsent) send() }, PAUSE_MS)
+  }
+  const draw = () => values.forEach((value, i) => {
+    if (root.getRootNode().activeElement !== boxes[i] || !boxes[i].dataset.typing) boxes[i].value = print(value)
+    handles[i].max = steps()
+    handles[i].ariaValueText = print(value)
+    if (!dragging && value != null && valueAt(Number(handles[i].value)) !== value) {
+      handles[i].value = Math.max(0, Math.min(steps(), place(value) || 0))
+    }
+  })
+  const follow = () => {
+    if (dragging || unsent) return
+    values = pair ? [...model.value] : [model.value]
+    draw()
+  }
+  const describe = () => {
+    label.textContent = model.label
+    label.title = model.help
+    hint.textContent = model.hint
+    error.textContent = model.error
+    root.classList.toggle("disabled", model.disabled)
+    ends.forEach((end, i) => {
+      Object.assign(handles[i], {ariaLabel: model.label + end, disabled: model.disabled})
+      Object.assign(boxes[i], {ariaLabel: `${model.label}${end}, typed`, disabled: model.disabled, placeholder: model.placeholder})
+    })
+  }
+
+  ends.forEach((_, i) => {
+    const handle = handles[i], box = boxes[i]
+    handle.addEventListener("pointerdown", () => { dragging = true })
+    for (const name of ["pointerup", "pointercancel"]) handle.addEventListener(name, () => { dragging = false })
+    handle.addEventListener("input", () => {
+      values[i] = valueAt(Number(handle.value))
+      box.value = handle.ariaValueText = print(values[i])
+      if (model.live) send()
+    })
+    handle.addEventListener("change", () => { if (!model.live) send() })
+    box.addEventListener("input", () => { box.dataset.typing = "yes" })
+    box.addEventListener("change", () => {
+      delete box.dataset.typing
+      const empty = box.value.trim() === "", value = empty ? null : parse(box.value)
+      const wrong = empty ? !model.optional : !Number.isFinite(value) || (model.whole && !Number.isInteger(value))
+      error.textContent = wrong ? `Type a ${model.whole ? "whole " : ""}number, such as ${print(model.start)}.` : model.error
+      if (wrong) return
+      values[i] = value
+      draw()
+      send()
+    })
+  })
+  model.on(["value", "start", "end"], follow)
+  model.on("error", () => { if (!model.error) follow() })
+  model.on(["label", "hint", "error", "disabled", "placeholder"], describe)
+  describe()
+  follow()
+  return root
+}

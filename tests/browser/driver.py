@@ -1,0 +1,150 @@
+"""Starting servers on loopback, and using pages in Chromium as a visitor would. The benchmarks use it too."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+ROOT = Path(__file__).parents[2]
+PATIENCE_MS = 180_000  # The first visit compiles the engines.
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_FIGURE = "Bokeh.documents.flatMap(d => [...d.all_models]).findLast(m => m.name === name && m.renderers)"
+CHART_DATA = f"""name => {_FIGURE}?.renderers.map(r => Object.fromEntries(
+    Object.entries(r.data_source.data).map(([key, column]) => [key, Array.from(column)])))"""
+
+
+def find_chromium():
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome", "chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextlib.contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        # No name resolves but this machine's, so a page that needs the network fails wherever it is tested.
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=[*_QUIET, offline])
+        yield browser
+        browser.close()
+
+
+@contextlib.contextmanager
+def server(*command, cwd=ROOT, env=None):
+    """Run ``python -m command --port P`` and give its address once it listens."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    settings = os.environ | {"PYTHONPATH": str(ROOT)} | (env or {})
+    process = subprocess.Popen([sys.executable, "-m", *map(str, command), "--port", str(port)], cwd=cwd, env=settings)
+    try:
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while True:
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port), 1):
+                break
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"{command} did not start")
+            time.sleep(0.05)
+        yield Address(f"http://localhost:{port}", process)
+    finally:
+        process.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(10)
+        process.kill()
+
+
+class Address(str):
+    """A server's URL, which knows its ``process``."""
+
+    def __new__(cls, url, process):
+        address = super().__new__(cls, url)
+        address.process = process
+        return address
+
+
+def app(*options, **more):
+    return server("motifviz", "serve", "--no-show", *options, **more)
+
+
+class Visitor:
+    """One browser window. ``problems`` gathers console errors and requests that leave this machine."""
+
+    def __init__(self, browser, width=1400, height=1000):
+        self.context = browser.new_context(viewport={"width": width, "height": height})
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.problems = []
+        self.context.on("console", lambda m: m.type == "error" and self.problems.append(f"{m.text} {m.location}"))
+        self.context.on("weberror", lambda error: self.problems.append(str(error.error)))
+        self.context.on("request", self._requested)
+        self.page = self.context.new_page()
+
+    def _requested(self, request):
+        parts = urlsplit(request.url)
+        if parts.scheme in ("http", "https") and parts.hostname not in ("localhost", "127.0.0.1"):
+            self.problems.append(f"outside request: {request.url}")
+
+    def open(self, url):
+        self.page.goto(url)
+        return self.wait_until_drawn()
+
+    def wait_until_drawn(self):
+        self.page.locator(".slider").first.wait_for(state="attached")
+        self.page.locator("canvas").first.wait_for(state="attached")
+        self.page.wait_for_function("() => Bokeh.documents.every(d => d.is_idle)")
+        return self
+
+    @property
+    def answer(self):
+        return self.page.locator(".answer").first
+
+    def slider(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    def box(self, label):
+        return self.page.get_by_label(f"{label}, typed", exact=True)
+
+    def type(self, label, text):
+        self.box(label).fill(str(text))
+        self.box(label).press("Enter")
+
+    def drag(self, label, *shares, steps=8):
+        """Drag a slider through these shares of its length, without waiting for the plots."""
+        self.slider(label).scroll_into_view_if_needed()
+        box, mouse = self.slider(label).bounding_box(), self.page.mouse
+        spots = [(box["x"] + share * box["width"], box["y"] + box["height"] / 2) for share in shares]
+        mouse.move(*spots[0])
+        mouse.down()
+        for spot in spots[1:]:
+            mouse.move(*spot, steps=steps)
+        mouse.up()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+
+    def upload(self, path, index=0):
+        self.page.locator("input[type=file]").nth(index).set_input_files(path)
+
+    def download(self, label, index=0):
+        with self.page.expect_download() as saved:
+            self.page.get_by_role("button", name=label, exact=True).nth(index).click()
+        return saved.value.suggested_filename, Path(saved.value.path()).read_bytes()
+
+    def chart(self, name):
+        """The columns of each layer of a chart, as the browser holds them."""
+        return self.page.evaluate(CHART_DATA, name)
+
+    def until(self, condition, seconds=60):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "the page never reached the expected state"
+            self.page.wait_for_timeout(50)
+
+    def close(self):
+        self.context.close()
