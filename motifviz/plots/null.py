@@ -1,0 +1,84 @@
+"""Plots of a null ensemble (O'Neill & Erill, Figs. 2, 3 and 7)."""
+
+import numpy as np
+
+from motifviz.models.null import NullEnsemble
+from motifviz.plots.chart import Chart, band, bars, line, plot, points, vlines
+from motifviz.plots.logo import logo_rows
+from motifviz.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
+
+IC_AXIS = "Information content, IC (bits)"
+IGC_AXIS = "Unevenness, IGC (0 to 1)"
+KINDS = {"maxent": "MaxEnt", "uniform": "Truncated uniform"}
+_BINS = 30
+_ESTIMATORS = {
+    "bound": ("Upper bound", ORANGE, "dashed"),
+    "moments": ("Moment matching", GREEN, "dotted"),
+    "importance": ("Importance sampling", PURPLE, "dotdash"),
+}
+
+
+@plot
+def null_logos(null: NullEnsemble, count: int = 2, *, units: str = "bits", correction: bool = False) -> Chart:
+    """The logos of the first ``count`` null motifs."""
+    motifs = [null.motif_at(index) for index in range(min(count, null.size))]
+    names = [f"IC {motif.ic:.1f} bits, IGC {motif.igc:.2f}" for motif in motifs]
+    return logo_rows.chart(motifs, names=names, units=units, correction=correction, row_height=80)
+
+
+@plot
+def histogram(null: NullEnsemble, statistic: str = "igc") -> Chart:
+    """The null distribution of ``"ic"`` or ``"igc"``, with the observed motif's value marked."""
+    values = null.statistics[statistic].to_numpy()
+    observed = [getattr(null.motif, statistic)] if null.motif else []
+    spread = max(np.ptp(values), 1e-3)
+    heights, edges = np.histogram(values, _BINS, (values.min(), values.min() + spread * (1 + 1e-9)))
+    shares = heights * 100 / values.size
+    return Chart(
+        [bars(edges, shares, label="Null motifs", fill_alpha=0.75), vlines(observed, color=RED, label="This motif")],
+        xlabel=IC_AXIS if statistic == "ic" else IGC_AXIS,
+        ylabel="Null motifs (%)",
+        ylim=(0, 5 * np.ceil(shares.max() / 5 + 0.8)),
+        height=230,
+        options={"legend_position": "top_right", "legend_cols": 2},
+    )
+
+
+@plot
+def igc_against_ic(null: NullEnsemble) -> Chart:
+    """Mean IGC and its 5% to 95% band for both samplers, over the whole range of IC (Fig. 3)."""
+    curves = null.igc_curve
+    layers = []
+    for (kind, label), color, dash in zip(KINDS.items(), (BLUE, ORANGE), ("solid", "dashed"), strict=True):
+        rows = curves["kind"].to_numpy() == kind
+        ic, igc, lower, upper = (curves[name].to_numpy()[rows] for name in ("ic", "igc", "lower", "upper"))
+        layers += [band(ic, lower, upper, color=color), line(ic, igc, color=color, label=label, line_dash=dash)]
+    motif = [null.motif] if null.motif else []
+    layers += [
+        vlines([null.ic], label="IC slider", line_width=1),
+        points([m.ic for m in motif], [m.igc for m in motif], color=RED, label="This motif", size=10),
+    ]
+    top = np.ceil(10 * max(np.nanmax(curves["upper"].to_numpy(), initial=0.1), *(m.igc + 0.02 for m in motif), 0)) / 10
+    return Chart(
+        layers, xlabel=IC_AXIS, ylabel=IGC_AXIS, ylim=(0, top), height=300,
+        xlim=(0, max([null.ic_range[1], *(m.ic for m in motif)])), options={"legend_position": "top_right"},
+    )  # fmt: skip
+
+
+@plot
+def pvalue_curves(null: NullEnsemble, *, relative: bool = False) -> Chart:
+    """The p-value of each IC by each estimator (Fig. 7), or with ``relative`` their distance from the best."""
+    curves = null.pvalue_curve
+    methods, ics, values = (curves[name].to_numpy() for name in ("method", "ic", "log10_pvalue"))
+    best = "exact" if "exact" in methods else "saddlepoint"
+    reference = ics[methods == best], values[methods == best]
+    layers = []
+    for method, (label, color, dash) in ({best: (best.capitalize(), BLUE, "solid")} | _ESTIMATORS).items():
+        ic, value = ics[methods == method], values[methods == method]
+        value = value - np.interp(ic, *reference) if relative else value
+        layers.append(line(ic, value, color=color, label=label, line_dash=dash, line_width=3 if method == best else 2))
+    layers.append(vlines([null.ic], color=GREY, label="IC slider", line_width=1))
+    return Chart(
+        layers, xlabel=IC_AXIS, ylabel=f"log₁₀ (p / {best} p)" if relative else "log₁₀ p",
+        xlim=(0, null.ic_range[1]), height=300, options={"legend_position": "bottom_left"},
+    )  # fmt: skip
