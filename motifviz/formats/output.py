@@ -5,8 +5,10 @@ import os
 import re
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA = r"^(?=[=+\-@\t\r])(?![+-]$)"
 
@@ -32,7 +34,7 @@ def check_target(path: str | os.PathLike[str], *, overwrite: bool = False) -> No
         raise FileNotFoundError(f"there is no folder {target.parent} to write {target.name} in")
 
 
-def table_text(table: pd.DataFrame, *, header: bool = True) -> str:
+def table_text(table: "pd.DataFrame", *, header: bool = True) -> str:
     """``table`` as TSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     texts = table.select_dtypes(exclude=["number", "bool"])
     guarded = {name: column.astype("string").str.replace(_FORMULA, "'", regex=True) for name, column in texts.items()}
@@ -40,6 +42,12 @@ def table_text(table: pd.DataFrame, *, header: bool = True) -> str:
         sep="\t", index=False, header=header, float_format="%.6g", na_rep="NA", lineterminator="\n",
         quoting=csv.QUOTE_MINIMAL,
     )  # fmt: skip
+
+
+def spreadsheet_text(text: str) -> str:
+    """One cell of a TSV file, guarded and quoted as :func:`table_text` would."""
+    guarded = re.sub(_FORMULA, "'", text)
+    return '"' + guarded.replace('"', '""') + '"' if re.search('["\t\n\r]', guarded) else guarded
 
 
 def safe_filename(name: str) -> str:

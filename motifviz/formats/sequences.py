@@ -1,0 +1,186 @@
+"""Sets of sequences from FASTA, GenBank, alignments, tables and pasted text."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from motifviz.core.alphabet import GAPS, PROTEIN, Alphabet
+from motifviz.core.sequences import Sequences, offsets_of, unique_names
+from motifviz.core.wording import counted
+from motifviz.formats.limits import MAX_LINES, MAX_SEQUENCES, check_limit
+from motifviz.formats.sequence_tables import Texts, parse_sequence_table
+from motifviz.formats.source import Source, naming, read_text, shown, source_name
+
+MASK = bytes.maketrans(bytes(range(97, 123)), b"X" * 26)
+"""Turns lower case into X, which is unknown in DNA, RNA and protein alike."""
+
+_SIGNATURES = {
+    "GenBank": re.compile(r"^LOCUS {2,}\S", re.MULTILINE),
+    "EMBL": re.compile(r"^ID   \S.*(BP|AA)\. *$", re.MULTILINE),
+    "Stockholm": re.compile(r"^# STOCKHOLM", re.MULTILINE),
+    "Clustal": re.compile(r"^(CLUSTAL|(MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython).{0,40} alignment)", re.MULTILINE),
+    "FASTQ": re.compile(r"^@.*\n[A-Za-z.]+\n\+", re.MULTILINE),
+    "FASTA": re.compile(r'^[ \t"]{0,20}>', re.MULTILINE),
+}
+_INDENTED = re.compile(r'\n[ \t"]{1,20}>')
+_COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
+_SPACING = str.maketrans("", "", ' \t\n\f\v",;')
+_NUMBERING = str.maketrans("", "", "0123456789")
+
+
+def read_sequences(source: Source, *, alphabet: Alphabet | str | None = None, skip_masked: bool = False) -> Sequences:
+    """Read sequences, in a format that is recognised by its content.
+
+    Parameters
+    ----------
+    source
+        A path, or a :class:`~motifviz.Content`. FASTA, FASTQ, GenBank, EMBL, Clustal, Stockholm, one sequence
+        a line, or a table with a column of sequences; compressed or not.
+    alphabet
+        ``"dna"``, ``"rna"`` or ``"protein"``; told from the letters if absent.
+    skip_masked
+        Treat lower-case letters as unknown, so that no site holds one.
+
+    Returns
+    -------
+    Sequences
+        Every record, under a unique name. Its ``notes`` say what was read and assumed.
+    """
+    with naming(source):
+        return encode_texts(parse_sequences(read_text(source)), source_name(source), alphabet, skip_masked)
+
+
+def sequence_layout(text: str) -> tuple[str, int]:
+    """The name of the format that ``text`` starts like and where it starts; no name for tables and plain lines."""
+    head = text[:20_000]
+    found = [(match.start(), name) for name, pattern in _SIGNATURES.items() if (match := pattern.search(head))]
+    start, name = min(found, default=(0, ""))
+    return name, start
+
+
+def parse_sequences(text: str) -> Texts:
+    """The names and letters in ``text``, in the case that they were written in."""
+    layout, start = sequence_layout(text)
+    if not layout:
+        return parse_sequence_table(text)
+    texts = _parse_fasta(text[start:]) if layout == "FASTA" else _parse_with_biopython(text[start:], layout)
+    for line in _COMMENT.sub("", text[:start]).split("\n"):
+        if re.fullmatch(r"(?i)[ACGTUN]{10,}", line.strip()):
+            raise ValueError(f"the letters {shown(line)} come before the first header; put a '>name' line above them")
+    if title := text[:start].strip():
+        texts.notes.append(f"Skipped the text above the first record: {shown(title)}.")
+    return texts
+
+
+def _parse_fasta(text: str) -> Texts:
+    text = _INDENTED.sub("\n>", text.lstrip(' \t"'))
+    check_limit(text.count("\n>") + 1, MAX_SEQUENCES, "sequences")
+    if "\n;" in text or "\n#" in text:
+        text = _COMMENT.sub("", text)
+    records = [record.partition("\n") for record in text[1:].split("\n>")]
+    names = [record_name(header) for header, _, _ in records]
+    return Texts(names, [letters.replace("\n", "") for _, _, letters in records], "FASTA")
+
+
+def record_name(header: str) -> str:
+    """The first word of a FASTA header."""
+    words = header.split(None, 1)
+    return words[0].rstrip('",') if words else ""
+
+
+def biopython_records(text: str, layout: str) -> list[Any]:
+    """The SeqRecords of a GenBank, EMBL, FASTQ, Clustal or Stockholm file."""
+    from Bio import AlignIO, SeqIO
+
+    check_limit(text.count("\n"), MAX_LINES, "lines", "save it as FASTA")
+    if layout in ("Clustal", "Stockholm"):
+        text = re.sub(r"\n{3,}", "\n\n", text)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if layout not in ("Clustal", "Stockholm"):
+                records = list(SeqIO.parse(io.StringIO(re.sub(r"\n{2,}", "\n", text)), layout.lower()))
+                alignments = [records]
+            else:
+                alignments = [list(alignment) for alignment in AlignIO.parse(io.StringIO(text), layout.lower())]
+    except Exception as error:  # Biopython meets damage with assertions and lookup errors as well.
+        raise ValueError(f"it starts like {layout} but cannot be read so: {shown(str(error), 150)}") from None
+    if len(alignments) > 1:
+        raise ValueError(f"it holds {len(alignments)} alignments; give one a file")
+    if not alignments or not alignments[0]:
+        raise ValueError(f"it starts like {layout} but holds no records")
+    if layout in ("GenBank", "EMBL", "Stockholm") and "\n//" not in text[-2000:]:
+        raise ValueError(f"it does not end with '//' as {layout} does, so it seems cut short; copy it again")
+    return alignments[0]
+
+
+def _parse_with_biopython(text: str, layout: str) -> Texts:
+    records = biopython_records(text, layout)
+    if empty := [record.id for record in records if not record.seq.defined]:
+        raise ValueError(f"record {shown(empty[0])} has no sequence; download the full {layout} record")
+    return Texts([record.id for record in records], [str(record.seq) for record in records], layout)
+
+
+def choose_alphabet(sample: str, wanted: Alphabet | str | None) -> Alphabet:
+    """The alphabet of ``sample``, or the ``wanted`` one if the letters can be that."""
+    guess = Alphabet.guess(sample)
+    alphabet = guess if wanted is None else Alphabet.of(wanted)
+    if alphabet.is_nucleotide and guess == PROTEIN and re.search("(?i)[EFILPQ]", sample):
+        raise ValueError(f"it holds protein ({shown(sample, 20)}), but {alphabet.label} is needed")
+    return alphabet
+
+
+def encode_texts(
+    texts: Texts, source: str, alphabet: Alphabet | str | None = None, skip_masked: bool = False
+) -> Sequences:
+    """Encode what a parser found, and note what was assumed."""
+    letters, notes = texts.letters, list(texts.notes)
+    joined = "".join(letters)
+    if alphabet is None or Alphabet.of(alphabet).ambiguous:
+        alphabet, strip = choose_alphabet(joined[:200_000], alphabet), _SPACING | _NUMBERING
+    else:
+        alphabet, strip = Alphabet.of(alphabet), _SPACING
+    if any(chr(mark) in joined for mark in strip):
+        letters = [text.translate(strip) for text in letters]
+        joined = "".join(letters)
+    if not joined:
+        raise ValueError("it holds names but no letters")
+    names = unique_names(texts.names, "sequence")
+    try:
+        codes = alphabet.encode(joined)
+    except ValueError:
+        _blame(texts, names, letters, alphabet)
+        raise
+    lengths = np.fromiter(map(len, letters), np.int64, len(letters))
+    if skip_masked:
+        codes = alphabet.encode(joined.encode().translate(MASK))
+        if (codes == alphabet.size).all():
+            raise ValueError("every letter is lower case, so skipping masked letters leaves none; turn that off")
+    span = f"{lengths.min():,}" + (f" to {lengths.max():,}" if lengths.min() < lengths.max() else "")
+    notes.insert(0, f"Read {counted(len(names), f'{alphabet.label} sequence')} of {span} letters ({texts.layout}).")
+    notes += _renamed(texts.names, names)
+    if empty := int((lengths == 0).sum()):
+        notes.append(f"No letters in {counted(empty, 'record')}, first {shown(names[int(lengths.argmin())])}.")
+    if unknown := int(np.count_nonzero(codes == alphabet.size)):
+        kinds = "ambiguous" + ", masked" * skip_masked + " or gaps" * any(gap in joined for gap in GAPS)
+        notes.append(f"Left out of counts and scores: {counted(unknown, 'letter')} ({kinds}).")
+    return Sequences(codes, offsets_of(lengths), names, alphabet, source=source, notes=tuple(notes))
+
+
+def _blame(texts: Texts, names: tuple[str, ...], letters: list[str], alphabet: Alphabet) -> None:
+    for index, text in enumerate(letters):
+        try:
+            alphabet.encode(text)
+        except ValueError as error:
+            place = f"line {texts.lines[index]}" if texts.lines else f"sequence {shown(names[index])}"
+            raise ValueError(f"{place}: {error}") from None
+
+
+def _renamed(given: Iterable[str], names: tuple[str, ...]) -> list[str]:
+    changed = [(old, new) for old, new in zip(given, names, strict=True) if old and old != new]
+    if not changed:
+        return []
+    return [f"Numbered {counted(len(changed), 'repeated name')}: {shown(changed[0][0])} became {shown(changed[0][1])}."]

@@ -1,0 +1,155 @@
+"""Where input comes from, and how its bytes become text."""
+
+import contextlib
+import io
+import os
+import re
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import charset_normalizer
+from xopen import xopen
+
+from motifviz.formats.limits import MAX_FILE_BYTES, MAX_LINES, MAX_UPLOAD_BYTES, check_limit
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_NOT_TEXT = {
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"): "a Word, Excel or zip file; save it as plain text or CSV",
+    (b"%PDF",): "a PDF file; copy its text into a plain text file",
+    (b"\x43\x27\x41\x1a", b"\x1a\x41\x27\x43"): "a 2bit genome; give it as the genome",
+}
+
+
+@dataclass(frozen=True)
+class Content:
+    """Uploaded bytes or pasted text. Readers take any plain ``str`` for a path, and this never.
+
+    Examples
+    --------
+    >>> import motifviz as mv
+    >>> mv.read_sequences(Content(">a\\nACGT"))["a"]
+    'ACGT'
+    """
+
+    data: bytes | str = field(repr=False)
+    name: str = "pasted text"
+    """What messages call it, such as the uploaded file's name."""
+    limit: int = MAX_UPLOAD_BYTES
+    """The most bytes that it may hold after decompression."""
+
+
+Source = str | os.PathLike[str] | Content
+
+
+def source_name(source: Source) -> str:
+    """What messages call ``source``."""
+    if isinstance(source, Content):
+        return source.name
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"source must be a path or a Content, not {type(source).__name__}")
+    name = os.fspath(source)
+    if "\n" in name or len(name) > 4096:
+        raise ValueError(f"{shown(name)} is not a path; to read text itself, pass Content(text)")
+    return name
+
+
+def source_stem(source: Source) -> str:
+    """The file's name without folders and endings, to name a motif that has no name."""
+    name = re.split(r"[/\\]", source_name(source))[-1]
+    return re.sub(r"(\.[A-Za-z]\w*)?(\.(gz|bz2|xz|zst))?$", "", name[:200], count=1) or "motif"
+
+
+def shown(text: str, most: int = 40) -> str:
+    """``text`` quoted, and cut short for a message."""
+    return repr(text if len(text) <= most else text[: most - 3] + "...")
+
+
+@contextlib.contextmanager
+def naming(source: Source) -> Generator[None]:
+    """Start the message of any ValueError with the file's name."""
+    name = source_name(source)
+    try:
+        yield
+    except ValueError as error:
+        if str(error).startswith(f"{name}: "):
+            raise
+        raise ValueError(f"{name}: {error}") from None
+
+
+def rereadable(source: Source) -> Source:
+    """``source`` in a form that can be opened twice, which a pipe cannot."""
+    if isinstance(source, Content) or not Path(source_name(source)).expanduser().is_fifo():
+        return source
+    with naming(source):
+        return Content(read_bytes(source), source_name(source), MAX_FILE_BYTES)
+
+
+def open_raw(source: Source) -> io.BufferedReader:
+    """The bytes of ``source`` as they are stored."""
+    if isinstance(source, Content):
+        data = source.data.encode(errors="replace") if isinstance(source.data, str) else source.data
+        return io.BufferedReader(io.BytesIO(data))  # pyright: ignore[reportArgumentType]
+    name = source_name(source)
+    try:
+        # Opened by number, so that compression is told from the content: browsers unpack files yet keep ".gz".
+        with Path(name).expanduser().open("rb") as file:
+            return os.fdopen(os.dup(file.fileno()), "rb")
+    except OSError as error:
+        raise type(error)(f"{name}: {(error.strerror or 'cannot be opened').lower()}") from None
+
+
+def read_blocks(source: Source, size: int = 1 << 22) -> Iterator[bytes]:
+    """The decompressed bytes of ``source``, ``size`` at a time."""
+    total = 0
+    with open_raw(source) as raw, xopen(raw, "rb", threads=0) as file:
+        while True:
+            try:
+                block = file.read(size)
+            except Exception as error:  # Each decompressor has error types of its own.
+                raise ValueError(f"the file is damaged or cut short ({error}); copy or download it again") from None
+            if not block:
+                return
+            total += len(block)
+            if isinstance(source, Content) and total > source.limit:
+                raise ValueError(f"it unpacks to more than the limit of {source.limit / 1e6:g} MB; give a smaller part")
+            yield block
+
+
+def read_bytes(source: Source) -> bytes:
+    """All the decompressed bytes of ``source``."""
+    whole = io.BytesIO()
+    for block in read_blocks(source):
+        if whole.tell() + len(block) > MAX_FILE_BYTES:
+            raise ValueError(
+                f"it holds more than the limit of {MAX_FILE_BYTES / 1e6:g} MB for a file that is read whole; "
+                "scan it as a genome, or cut regions from it"
+            )
+        whole.write(block)
+    return whole.getvalue()
+
+
+def read_text(source: Source) -> str:
+    """The text of ``source``, with ``\\n`` for every line ending."""
+    data = read_bytes(source)
+    for signatures, what in _NOT_TEXT.items():
+        if data.startswith(signatures):
+            raise ValueError(f"this is {what}")
+    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10.0).best()
+    text = "\0" if match is None else str(match)
+    if "\0" in text:
+        raise ValueError("this is not a text file, or is UTF-16 without a byte-order mark; save it as UTF-8 text")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Joined files have byte-order marks inside; word processors and web pages add the others.
+    for mark, plain in (("\ufeff", ""), ("\u200b", ""), ("\xa0", " "), ("\x1a", "")):
+        text = text.replace(mark, plain)
+    if not text or text.isspace():
+        raise ValueError("it is empty")
+    return text
+
+
+def numbered_lines(text: str) -> list[tuple[int, str]]:
+    """The lines that hold something, with their numbers from 1."""
+    check_limit(text.count("\n"), MAX_LINES, "lines")
+    return [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;"\f\v')]
