@@ -1,0 +1,17 @@
+"""GALF-G's own settings."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class GalfOptions:
+    """The defaults are the paper's. :class:`~motifviz.DiscoveryRun` documents them and holds their bounds."""
+
+    population: int = 500
+    generations: int = 300
+    max_runs: int = 20
+    mutation_rate: float = 0.9
+    crossover_rate: float = 0.3
+    similarity: float = 0.3
+    width_prior: str = "uniform"
+    expected_width: float | None = None
