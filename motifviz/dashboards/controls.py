@@ -5,12 +5,10 @@ import math
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-import panel as pn
-import panel_material_ui as mui
 import param
 from panel.viewable import Viewable
 
-from motifviz.dashboards.elements import Slider, Text
+from motifviz.dashboards.elements import Field, Slider
 
 if TYPE_CHECKING:
     from motifviz.dashboards.frame import Dashboard
@@ -140,16 +138,11 @@ class SliderControl(Control):
         self.slider.error = error
 
 
-class _WidgetControl(Control):
-    """A Material widget with a message beneath it."""
+class _FieldControl(Control):
+    def _place(self, kind: str, label: str, **more: Any) -> None:
+        self.view = self.field = Field(self._entered, kind=kind, label=label, help=self.help, **SPACED, **more)
 
-    def _place(self, widget: Any) -> None:
-        self.widget, self._message, self._syncing = widget, Text(kind="error"), False
-        self.view = pn.Column(widget, self._message, **SPACED)
-        widget.param.update(margin=0, sizing_mode="stretch_width")
-        widget.param.watch(lambda event: self._syncing or self._chosen(event.new), "value")
-
-    def _chosen(self, value: Any) -> None:
+    def _entered(self, value: Any) -> None:
         self.set(value)
 
     def _display(self, model: Any) -> Any:
@@ -157,17 +150,13 @@ class _WidgetControl(Control):
 
     def sync(self, model: Any) -> None:
         super().sync(model)
-        self._syncing = True
-        try:
-            self.widget.value = self._display(model)
-        finally:
-            self._syncing = False
+        self.field.value = self._display(model)
 
     def report(self, error: str) -> None:
-        self._message.text = error
+        self.field.error = error
 
 
-class Choice(_WidgetControl):
+class Choice(_FieldControl):
     """One of ``options``, which map the words shown to values; by default the parameter's own."""
 
     def __init__(
@@ -175,17 +164,16 @@ class Choice(_WidgetControl):
     ) -> None:
         super().__init__(page, name, **more)
         self._options = dict(options or {str(value): value for value in self.parameter.objects})
-        self._place(mui.Select(label=label, options=list(self._options), size="small"))
-        self.view.margin = (10, 0, 6, 0)
+        self._place("select", label)
 
-    def _chosen(self, value: Any) -> None:
+    def _entered(self, value: Any) -> None:
         if value in self._options:
             self.set(self._options[value])
 
     def _display(self, model: Any) -> str:
         held = self.read(model)
         words = next((words for words, value in self._options.items() if value is held or value == held), None)
-        self.widget.options = [*self._options] if words else [*self._options, "(other)"]
+        self.field.options = [*self._options] if words else [*self._options, "(other)"]
         return words or "(other)"
 
     def encode(self, model: Any) -> str | None:
@@ -202,21 +190,20 @@ class Choice(_WidgetControl):
         return str(value) if isinstance(value, str | int) else words
 
 
-class Switch(_WidgetControl):
+class Switch(_FieldControl):
     """On or off."""
 
     def __init__(self, page: "Dashboard[Any]", name: str, label: str, **more: Any) -> None:
         super().__init__(page, name, **more)
-        self._place(mui.Switch(label=label, size="small", sx={"ml": 0, "& .MuiTypography-root": {"fontSize": 14}}))
+        self._place("switch", label)
 
 
-class TextBox(_WidgetControl):
+class TextBox(_FieldControl):
     """A line of text, sent on Enter or on leaving the box. ``read`` must give text."""
 
     def __init__(self, page: "Dashboard[Any]", name: str, label: str, *, placeholder: str = "", **more: Any) -> None:
         super().__init__(page, name, **more)
-        self._place(mui.TextInput(label=label, placeholder=placeholder, size="small"))
-        self.view.margin = (10, 0, 6, 0)
+        self._place("text", label, placeholder=placeholder)
 
     def _display(self, model: Any) -> str:
         return self.read(model) or ""

@@ -1,7 +1,8 @@
 """Small page elements of our own; their scripts are in ``web/``.
 
 Panel's sliders have no log scale and wait 50 ms before each report, and its text panes run their content as HTML
-and lay the page out again on every change. These set ``textContent`` only, so users' text stays text.
+and lay the page out again on every change. Each Material widget puts 1.4 MB into an offline notebook. These are
+plain HTML controls, and set ``textContent`` only, so users' text stays text.
 """
 
 import base64
@@ -12,14 +13,17 @@ from typing import Any, ClassVar
 
 import pandas as pd
 import param
-from panel.custom import JSComponent
+from panel.custom import Child, JSComponent
 
+from motifviz.formats.source import Content
+
+MAX_UPLOAD = 50 * 2**20
 _WEB = Path(__file__).with_name("web")
 STYLE = (_WEB / "page.css").read_text(encoding="utf-8")
 
 
 def _script(name: str) -> str:
-    return (_WEB / name).read_text(encoding="utf-8")
+    return "".join((_WEB / part).read_text(encoding="utf-8") for part in ("dom.js", name))
 
 
 class _Element(JSComponent):
@@ -67,6 +71,82 @@ class Slider(_Element):
 
     def _handle_msg(self, data: Any) -> None:
         self.move(tuple(data["value"]) if isinstance(data["value"], list) else data["value"])
+
+
+class Field(_Element):
+    """A menu, a check box, a line of text, or a line of text that suggests ``options``."""
+
+    kind = param.Selector(objects=["select", "switch", "text", "search"])
+    label = param.String("")
+    help = param.String("")
+    value = param.Parameter("")
+    options = param.List([])
+    placeholder = param.String("")
+    error = param.String("")
+
+    _esm = _script("field.js")
+
+    def __init__(self, on_enter: Callable[[Any], object], **params: Any) -> None:
+        super().__init__(**params)
+        self.enter = on_enter
+        """Call this to act as the user would."""
+
+    def _handle_msg(self, data: Any) -> None:
+        self.value = data["value"]
+        self.enter(data["value"])
+
+
+class Upload(_Element):
+    """Buttons to upload a file and to paste text. Either arrives in pieces, and only if it is within ``limit``."""
+
+    paste = param.String("", doc="The hint in the box for pasted text; none for no box.")
+    limit = param.Integer(MAX_UPLOAD, constant=True)
+
+    _esm = _script("upload.js")
+
+    def __init__(self, on_content: Callable[[Content], None], on_error: Callable[[str], None], **params: Any) -> None:
+        super().__init__(**params)
+        self._on_content, self._on_error, self._received = on_content, on_error, bytearray()
+
+    def _handle_msg(self, data: Any) -> None:
+        del self._received[data["start"] :]
+        if max(data["size"], len(self._received)) > MAX_UPLOAD:
+            return self._on_error(
+                f"{data['name']} is larger than the {MAX_UPLOAD // 2**20} MB that an upload may be. Compress it "
+                "with gzip, or start the app with --folder to open it where it lies."
+            )
+        self._received += base64.b64decode(data["piece"])
+        self._send_msg({"received": len(self._received)})
+        if len(self._received) >= data["size"]:
+            content, self._received = Content(bytes(self._received), data["name"]), bytearray()
+            self._on_content(content)
+
+
+class RunBar(_Element):
+    """Run and Cancel, with a progress bar."""
+
+    label = param.String("Run")
+    running = param.Boolean(False)
+    fraction = param.Number(0)
+    status = param.String("")
+
+    _esm = _script("run.js")
+
+    def __init__(self, on_run: Callable[[], None], on_cancel: Callable[[], None], **params: Any) -> None:
+        super().__init__(**params)
+        self._on_run, self._on_cancel = on_run, on_cancel
+
+    def _handle_msg(self, data: Any) -> None:
+        (self._on_run if data == "run" else self._on_cancel)()
+
+
+class Folded(_Element):
+    """Content that stays out of view until its title is clicked."""
+
+    title = param.String("")
+    content = Child()
+
+    _esm = _script("folded.js")
 
 
 class Table(_Element):

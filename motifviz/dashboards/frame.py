@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 
 import pandas as pd
 import panel as pn
-import panel_material_ui as mui
 import param
 from panel.viewable import Viewable, Viewer
 
@@ -193,9 +192,7 @@ class Dashboard(Viewer, Generic[M]):
 
     def __panel__(self) -> Viewable:
         sidebar = pn.Column(self.sidebar, width=290)
-        return mui.Paper(
-            pn.Row(sidebar, self.main, sizing_mode="stretch_width"), elevation=0, sizing_mode="stretch_width"
-        )
+        return pn.Row(sidebar, self.main, sizing_mode="stretch_width")
 
     def _model_changed(self) -> None:
         if not self._adopting:

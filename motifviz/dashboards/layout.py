@@ -3,9 +3,8 @@
 from typing import Any
 
 import panel as pn
-import panel_material_ui as mui
 
-from motifviz.dashboards.elements import Text
+from motifviz.dashboards.elements import Folded, Text
 
 _CARD = {"border": "1px solid #88888844", "border-radius": "6px", "padding": "10px 12px", "min-width": "0"}
 
@@ -30,9 +29,6 @@ def grid(*cards: Any, columns: int = 2) -> pn.Column:
     )
 
 
-def folded(title: str, *parts: Any) -> mui.Card:
+def folded(title: str, *parts: Any) -> Folded:
     """Parts that stay out of view until the title is clicked."""
-    return mui.Card(
-        column(*parts), title=title, collapsed=True, outlined=True, elevation=0, title_variant="body2",
-        sizing_mode="stretch_width", margin=(8, 0, 0, 0),
-    )  # fmt: skip
+    return Folded(title=title, content=column(*parts), margin=(8, 0, 0, 0))

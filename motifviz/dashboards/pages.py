@@ -1,26 +1,20 @@
-"""The app's pages: which model each shows, how a served page is put together, and how motifs pass between them."""
+"""The app's pages: which model each shows, and how motifs pass between them."""
 
 import functools
 import importlib
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
-import panel as pn
-import panel_material_ui as mui
 from panel.viewable import Viewable
 
-from motifviz.dashboards.elements import Address, Text
 from motifviz.dashboards.frame import Dashboard
 from motifviz.dashboards.links import motif_token
-from motifviz.dashboards.live import QUICK, Loop
+from motifviz.dashboards.live import QUICK
 from motifviz.models.base import Model
 from motifviz.models.motif import Motif
-from motifviz.plots.style import BLUE
-
-_PATIENCE_S = 1.5
 
 
 @dataclass(frozen=True)
@@ -68,38 +62,6 @@ def dashboard_for(model: Model) -> Dashboard[Any]:
         if page.model in kinds:
             return page.dashboard(model)
     raise TypeError(f"{kinds[0]} has no dashboard")
-
-
-def app_page(slug: str) -> Viewable:
-    """A page of the served app, for one visitor, with the settings in their address."""
-    page = PAGES[slug]
-    query = {name: values[0].decode(errors="replace") for name, values in pn.state.session_args.items()}
-    if wait([page.example], _PATIENCE_S).done:
-        dashboard = page.dashboard(page.example.result().copy(), query)
-        sidebar, main = [dashboard.sidebar], [dashboard.main]
-    else:
-        sidebar, main = [], _waiting_room(page)
-    menu = [
-        mui.Button(
-            label=other.title, href=other.slug, variant="outlined" if other is page else "text", margin=(0, 2),
-            sx={"textTransform": "none", "fontSize": 16},
-        )
-        for other in PAGES.values()
-    ]  # fmt: skip
-    return mui.Page(
-        title=f"motifviz: {page.question}", site_url="motif", busy_indicator=None,
-        header=[pn.Row(pn.HSpacer(), *menu, sizing_mode="stretch_width", align="center")],
-        sidebar=sidebar, sidebar_width=310, main=main,
-        theme_config={"palette": {"primary": {"main": BLUE}}},
-    )  # fmt: skip
-
-
-def _waiting_room(page: Page) -> list[Viewable]:
-    """A notice that reloads the page when its example is ready, so that compiling holds up no other visitor."""
-    address, loop = Address(), Loop()
-    pn.state.onload(lambda: page.example.add_done_callback(lambda _: loop.call(address.reload)))
-    words = "Preparing this page. The first time after installing, its engines are compiled for this computer."
-    return [address, Text(words, "answer", margin=20), mui.LinearProgress(sizing_mode="stretch_width", margin=20)]
 
 
 def send_buttons(source: Dashboard[Any], motif: Callable[[Any], Motif], *slugs: str) -> Viewable:

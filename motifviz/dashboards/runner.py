@@ -6,12 +6,11 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 import panel as pn
-import panel_material_ui as mui
 from panel.viewable import Viewable
 
 from motifviz.core.progress import Cancelled, Progress
 from motifviz.dashboards.controls import SPACED
-from motifviz.dashboards.elements import Text
+from motifviz.dashboards.elements import RunBar, Text
 from motifviz.dashboards.live import RUNS, Lane, explain
 
 if TYPE_CHECKING:
@@ -46,13 +45,8 @@ class Runner:
         self._page, self._auto, self._preview, self._work = page, auto, preview, work
         self._lane, self._wanted = Lane(page.loop, RUNS, self._prepare), False
         self._progress: Progress | None = None
-        self._start = mui.Button(label=label, icon="play_arrow", on_click=lambda _: self.start(), **SPACED)
-        self._stop = mui.Button(label="Cancel", variant="outlined", disabled=True, margin=(6, 0, 6, 6))
-        self._stop.on_click(lambda _: self.cancel())
-        self._bar = mui.LinearProgress(value=0, variant="determinate", visible=False, **SPACED)
-        self.status, self.message = Text(), Text(kind="error")
-        buttons = pn.Row(self._start, self._stop, sizing_mode="stretch_width")
-        self.view = pn.Column(buttons, self._bar, self.status, self.message, **SPACED)
+        self.bar, self.message = RunBar(self.start, self.cancel, label=label), Text(kind="error")
+        self.view = pn.Column(self.bar, self.message, **SPACED)
         page.runners.append(self)
 
     @property
@@ -114,12 +108,12 @@ class Runner:
         return work, finish
 
     def _show(self, *, running: bool, status: str) -> None:
-        self._bar.param.update(visible=running, value=0)
-        self._stop.disabled, self.status.text, self.message.text = not running, status, ""
+        self.bar.param.update(running=running, status=status, fraction=0)
+        self.message.text = ""
 
     def _report(self, progress: Progress) -> None:
         if progress is self._progress and not progress.cancelled:
-            self._bar.value, self.status.text = round(100 * progress.fraction), progress.stage
+            self.bar.param.update(fraction=progress.fraction, status=progress.stage)
             if progress.preview is not None:
                 self._preview(progress.preview)
                 self._page.push()

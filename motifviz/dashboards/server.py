@@ -10,7 +10,8 @@ from typing import Any
 import panel as pn
 
 from motifviz.dashboards.live import lower_priority
-from motifviz.dashboards.pages import PAGES, app_page
+from motifviz.dashboards.pages import PAGES
+from motifviz.dashboards.shell import app_page
 from motifviz.dashboards.sources import FOLDER_VARIABLE
 
 

@@ -7,21 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import panel as pn
-import panel_material_ui as mui
 
 from motifviz.core.wording import counted
 from motifviz.dashboards.controls import SPACED, Control
-from motifviz.dashboards.elements import Actions, Text
-from motifviz.dashboards.links import motif_from_token, motif_token
-from motifviz.formats.source import Content, Source
+from motifviz.dashboards.elements import Field, Text, Upload
+from motifviz.dashboards.links import jaspar_id, motif_from_token, motif_token
+from motifviz.formats.source import Source
 from motifviz.models.library import jaspar, read_motifs
 from motifviz.models.motif import Motif
 
 if TYPE_CHECKING:
     from motifviz.dashboards.frame import Dashboard
 
-MAX_UPLOAD = 50 * 2**20
-MAX_PASTE = 2_000_000
+_OWN = "(your own)"
 MAX_LISTED = 2000
 FOLDER_VARIABLE = "MOTIFVIZ_FOLDER"
 
@@ -72,47 +70,28 @@ class SourceControl(Control):
             f"File: {title}": lambda model, path=path: load(model, path) for title, path in allowed_files().items()
         }
         self._message, self._said = Text(kind="error"), Text()
-        self.menu = mui.Select(label="Choose", options=["", *self._ready], value=example, size="small", **SPACED)
-        self.menu.visible = bool(self._ready)
-        self.menu.param.watch(lambda event: event.new in ("", self._origin) or self._choose(event.new), "value")
-
-        buttons: dict[str, Any] = {"size": "small", "variant": "outlined", "margin": (0, 6, 0, 0)}
-        self.upload = mui.FileInput(label="Upload", uploaded_label="Upload", max_file_size=MAX_UPLOAD, **buttons)
-        self.upload.param.watch(self._uploaded, "value", onlychanged=False)
-        self.box = mui.TextAreaInput(placeholder=paste, rows=5, max_length=MAX_PASTE + 1, **SPACED)
-        self.box.sx = {"& textarea": {"fontFamily": "monospace", "fontSize": 12}}
-        use = Actions(lambda _: self._pasted(), labels=["Use this text"])
-        pasting = pn.Column(self.box, use, visible=False, sizing_mode="stretch_width")
-        opener = mui.Button(label="Paste", icon="content_paste", visible=bool(paste), **buttons)
-        opener.on_click(lambda _: pasting.param.update(visible=not pasting.visible))
-        self.view = self.column = pn.Column(
-            Text(label, "title", margin=(0, 0, 4, 0)), self.menu, pn.Row(self.upload, opener, margin=(4, 0)), pasting,
-            self._message, self._said, **SPACED,
-        )  # fmt: skip
+        options = [_OWN, *self._ready]
+        self.menu = Field(
+            self._choose, kind="select", label=label, options=options, visible=bool(self._ready), **SPACED
+        )
+        title = Text(label, "title", visible=not self._ready)
+        self.upload = Upload(self.give, self.report, paste=paste)
+        self.view = self.column = pn.Column(title, self.menu, self.upload, self._message, self._said, **SPACED)
 
     def give(self, source: Source) -> None:
         """Do what the user does by uploading ``source``."""
         self._take("", lambda model: self._load(model, source))
 
     def _choose(self, title: str) -> None:
-        self._take(title, self._ready[title])
+        if title in self._ready:
+            self._take(title, self._ready[title])
 
     def _take(self, origin: str, apply: Callable[[Any], object]) -> None:
         self.page.edit(self, apply, then=lambda: setattr(self, "_origin", origin))
 
-    def _uploaded(self, event: Any) -> None:
-        if event.new is not None:
-            self.give(Content(event.new, str(self.upload.filename)))
-
-    def _pasted(self) -> None:
-        text = self.box.value_input or self.box.value
-        if len(text) > MAX_PASTE:
-            return self.report(f"Pasted text may hold up to {MAX_PASTE:,} characters; upload a file instead.")
-        self.give(Content(text))
-
     def sync(self, model: Any) -> None:
         super().sync(model)
-        self.menu.value, self._said.text = self._origin, self._summary(model)
+        self.menu.value, self._said.text = self._origin or _OWN, self._summary(model)
 
     def report(self, error: str) -> None:
         self._message.text = error
@@ -137,24 +116,32 @@ class MotifControl(SourceControl):
         defaults = {"load": self._read, "summary": self._describe, "paste": "Aligned sites, one a line, or a matrix"}
         super().__init__(page, name, label, **defaults | more)
         self._file: dict[str, Motif] = {}
-        library = jaspar()
-        ids = dict(zip(library.labels, library.ids, strict=True))
-        self.search = mui.AutocompleteInput(
-            label="Search JASPAR by name or id", options=list(ids), case_sensitive=False, search_strategy="includes",
-            min_characters=2, size="small", **SPACED,
+        self.search = Field(
+            self._search, kind="search", label=f"{label} from JASPAR", options=list(jaspar().labels),
+            placeholder="Name or id, such as SP1", **SPACED,
         )  # fmt: skip
-        self.search.param.watch(lambda event: event.new in ids and self.set(library[ids[event.new]]), "value")
-        self.in_file = mui.Select(label="Motif in the file", size="small", visible=False, **SPACED)
-        self.in_file.param.watch(self._picked, "value")
-        self.column.insert(1, self.search)
+        self.in_file = Field(self._picked, kind="select", label="Motif in the file", visible=False, **SPACED)
+        self.column[0].visible = False
+        self.column.insert(2, self.search)
         self.column.insert(-2, self.in_file)
 
     def set(self, value: Any) -> None:
         self._take("", lambda model: self.write(model, value))
 
-    def _picked(self, event: Any) -> None:
-        if event.new in self._file and self._file[event.new] is not self.read(self.page.model):
-            self.set(self._file[event.new])
+    def _search(self, words: str) -> None:
+        def choose(model: Any) -> None:
+            library = jaspar()
+            found = [library[library.labels.index(words)]] if words in library.labels else library.search(words)
+            if not found:
+                raise ValueError(f"JASPAR has nothing like {words!r}")
+            self.write(model, found[0])
+
+        if words.strip():
+            self._take("", choose)
+
+    def _picked(self, label: str) -> None:
+        if label in self._file:
+            self.set(self._file[label])
 
     def _read(self, model: Any, source: Source) -> None:
         motifs = read_motifs(source)
@@ -171,8 +158,7 @@ class MotifControl(SourceControl):
         self.in_file.visible = len(self._file) > 1 and self._file.get(label) is motif
         if self.in_file.visible:
             self.in_file.param.update(options=list(self._file), value=label)
-        if self.search.value and self.search.value != label:
-            self.search.value = ""
+        self.search.value = label if label and jaspar_id(motif) else ""
 
     def encode(self, model: Any) -> str | None:
         motif = self.read(model)

@@ -42,4 +42,5 @@ def load_backend() -> None:
     run = (shell.get_parent().get("metadata", {}).get("cellId"), shell.execution_count)  # pyright: ignore
     if not _loaded_in or (run[0] and run[0] == _loaded_in[0] and run[1] != _loaded_in[1]):
         _loaded_in[:] = run
+        sys.modules["panel"].config.inline = True  # HoloViews displays through Panel.
         hv.extension("bokeh", inline=True, logo=False)  # pyright: ignore[reportCallIssue]

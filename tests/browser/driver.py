@@ -96,7 +96,7 @@ class Visitor:
     def wait_until_drawn(self):
         self.page.locator(".slider").first.wait_for(state="attached")
         self.page.locator("canvas").first.wait_for(state="attached")
-        self.page.wait_for_function("() => Bokeh.documents.every(d => d.is_idle)")
+        self.page.wait_for_function("() => Bokeh.documents.some(d => d.is_idle || d.roots().length > 1)")
         return self
 
     @property
@@ -125,8 +125,18 @@ class Visitor:
         mouse.up()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
-        self.page.get_by_role("option", name=option).first.click()
+        self.page.get_by_role("combobox", name=label, exact=True).first.select_option(option)
+
+    def enter(self, label, text):
+        self.page.get_by_label(label, exact=True).fill(text)
+        self.page.get_by_label(label, exact=True).press("Enter")
+
+    def paste(self, text, index=0):
+        upload = self.page.locator(".upload:has(button:text-is('Paste'))").nth(index)
+        if not upload.locator("textarea").is_visible():
+            upload.get_by_role("button", name="Paste").click()
+        upload.locator("textarea").fill(text)
+        upload.get_by_role("button", name="Use this text").click()
 
     def upload(self, path, index=0):
         self.page.locator("input[type=file]").nth(index).set_input_files(path)

@@ -1,12 +1,8 @@
 const STEPS = 1000
 const PAUSE_MS = 25  // between reports during a drag
 
-function add(parent, tag, properties) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties))
-}
-
 export function render({model}) {
-  const root = Object.assign(document.createElement("div"), {className: "slider"})
+  const root = make("div", {className: "slider"})
   const head = add(root, "div", {className: "head"})
   const label = add(head, "span", {className: "label"})
   const track = add(root, "div", {className: "track"})

@@ -1,9 +1,5 @@
-function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties))
-}
-
 export function render({model}) {
-  const root = Object.assign(document.createElement("div"), {className: "table"})
+  const root = make("div", {className: "table"})
   const draw = () => {
     const view = model.view
     root.replaceChildren()

@@ -1,0 +1,46 @@
+"""What surrounds a page in the served app: the header, the menu and the theme."""
+
+from concurrent.futures import wait
+
+import panel as pn
+import panel_material_ui as mui
+from panel.viewable import Viewable
+
+from motifviz.dashboards.elements import Address, Text
+from motifviz.dashboards.live import Loop
+from motifviz.dashboards.pages import PAGES, Page
+from motifviz.plots.style import BLUE
+
+_PATIENCE_S = 1.5
+
+
+def app_page(slug: str) -> Viewable:
+    """A page of the served app, for one visitor, with the settings in their address."""
+    page = PAGES[slug]
+    query = {name: values[0].decode(errors="replace") for name, values in pn.state.session_args.items()}
+    if wait([page.example], _PATIENCE_S).done:
+        dashboard = page.dashboard(page.example.result().copy(), query)
+        sidebar, main = [dashboard.sidebar], [dashboard.main]
+    else:
+        sidebar, main = [], _waiting_room(page)
+    menu = [
+        mui.Button(
+            label=other.title, href=other.slug, variant="outlined" if other is page else "text", margin=(0, 2),
+            sx={"textTransform": "none", "fontSize": 16},
+        )
+        for other in PAGES.values()
+    ]  # fmt: skip
+    return mui.Page(
+        title=f"motifviz: {page.question}", site_url="motif", busy_indicator=None,
+        header=[pn.Row(pn.HSpacer(), *menu, sizing_mode="stretch_width", align="center")],
+        sidebar=sidebar, sidebar_width=310, main=main,
+        theme_config={"palette": {"primary": {"main": BLUE}}},
+    )  # fmt: skip
+
+
+def _waiting_room(page: Page) -> list[Viewable]:
+    """A notice that reloads the page when its example is ready, so that compiling holds up no other visitor."""
+    address, loop = Address(), Loop()
+    pn.state.onload(lambda: page.example.add_done_callback(lambda _: loop.call(address.reload)))
+    words = "Preparing this page. The first time after installing, its engines are compiled for this computer."
+    return [address, Text(words, "answer", margin=20), mui.LinearProgress(sizing_mode="stretch_width", margin=20)]

@@ -1,0 +1,31 @@
+export function render({model}) {
+  const kind = model.kind
+  const input = kind === "select" ? make("select") : make("input", {type: kind === "switch" ? "checkbox" : "text"})
+  const label = make("span", {textContent: model.label, title: model.help})
+  const error = make("div", {className: "text error", role: "alert"})
+  const choices = kind === "select" ? input : make("datalist", {id: "choices"})
+  const root = make("div", {className: `field ${kind}`}, make("label", {}, label, input), error)
+  input.ariaLabel = model.label
+  if (kind !== "select") Object.assign(input, {placeholder: model.placeholder, spellcheck: false})
+  if (kind === "search") {
+    root.append(choices)
+    input.setAttribute("list", "choices")
+    input.addEventListener("focus", () => input.select())
+    input.addEventListener("input", () => model.options.includes(input.value) && input.blur())
+  }
+  const property = kind === "switch" ? "checked" : "value"
+  const follow = () => { input[property] = model.value }
+  const list = () => {
+    choices.replaceChildren(...model.options.map((words) => make("option", {value: words, textContent: words})))
+    follow()
+  }
+  input.addEventListener("change", () => model.send_msg({value: input[property]}))
+  model.on("options", list)
+  model.on("value", follow)
+  model.on("error", () => {
+    error.textContent = model.error
+    if (!model.error) follow()
+  })
+  list()
+  return root
+}
