@@ -5,6 +5,7 @@ the whole library is subtracted, so that a column left unaligned counts as an av
 Under the null hypothesis a target is a string of columns drawn independently from the library.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -49,7 +50,7 @@ def spaced(motif: MotifRecord, gap: int | None = None) -> Floats:
 
 def lattice_steps(width: int) -> int:
     """Steps between the least and the greatest distance. Rounding averages out over a wide motif."""
-    return int(np.clip(1200 // width, 24, 100))
+    return int(np.clip(1200 // width, 24, 63))
 
 
 class Library:
@@ -66,53 +67,59 @@ class Library:
             _check(motif, motifs[0])
         self.motifs, self.both_strands = motifs, both_strands
         matrices = [spaced(motif) for motif in motifs]
-        self.widths = np.array([len(matrix) for matrix in matrices])
-        self._order = np.argsort(self.widths, kind="stable")
-        self._group_widths, self._group_sizes = np.unique(self.widths, return_counts=True)
+        widths = np.array([len(matrix) for matrix in matrices])
+        order = np.argsort(widths, kind="stable")
+        self._ranks, self._firsts = np.argsort(order), offsets_of(np.bincount(widths))
+        self._group_widths, self._group_sizes = np.unique(widths, return_counts=True)
         groups = []
-        for members in np.split(self._order, np.cumsum(self._group_sizes)[:-1]):
+        for members in np.split(order, np.cumsum(self._group_sizes)[:-1]):
             group = frequencies(np.stack([matrices[member] for member in members], axis=1))
             group = np.stack([group, group[::-1, :, ::-1]], axis=2) if both_strands else group
             groups.append(group.reshape(-1, group.shape[-1]))
-        self._columns = np.ascontiguousarray(np.concatenate(groups).T, np.float32)
+        self._columns = np.ascontiguousarray(_in_fours(np.concatenate(groups)).T)
 
     def align(self, query: MotifRecord) -> Alignments:
         """Try every offset, strand and spacer length. The p-values allow for all that was tried."""
         _check(query, self.motifs[0])
         spacer = query.spacer
         gaps = np.flatnonzero(spacer.probabilities) + spacer.min_gap if spacer else np.zeros(1, np.int64)
-        tries = [self._align(spaced(query, int(gap))) for gap in gaps]
-        pvalues, scores, offsets, reverse = (np.array(field) for field in zip(*tries, strict=True))
-        chosen = pvalues.argmin(0)
-        at = np.empty_like(self._order)
-        at[self._order] = np.arange(at.size)
-        best = chosen[at], at
-        with np.errstate(divide="ignore"):
-            overall = -np.expm1(np.log1p(-np.minimum(pvalues[best], 1)) * gaps.size * (1 + self.both_strands))
-        return Alignments(
-            np.maximum(overall, SMALLEST_PVALUE), scores[best], offsets[best], reverse[best], gaps[chosen[at]]
+        tries = (self._align(spaced(query, gap), gap) for gap in gaps.tolist())
+        pvalues, *rest = functools.reduce(
+            lambda a, b: [np.where(b[0] < a[0], y, x) for x, y in zip(a, b, strict=True)], tries
         )
+        with np.errstate(divide="ignore"):
+            overall = -np.expm1(np.log1p(-np.minimum(pvalues, 1)) * (gaps.size * (1 + self.both_strands)))
+        return Alignments(*(field[self._ranks] for field in (np.maximum(overall, SMALLEST_PVALUE), *rest)))
 
-    def _align(self, counts: Floats) -> tuple[Floats, Floats, Ints, NDArray[np.bool_]]:
-        width, strands = len(counts), 1 + self.both_strands
-        steps = lattice_steps(np.count_nonzero(counts.any(1)))
+    def _align(self, counts: Floats, gap: int) -> list[NDArray]:
+        """The fields of :class:`Alignments` for one spacer and the better strand, in order of width."""
+        width, strands, filled = len(counts), 1 + self.both_strands, counts.any(1)
+        steps = lattice_steps(int(filled.sum()))
         widths, sizes = self._group_widths, self._group_sizes * strands
-        query = frequencies(counts).astype(np.float32)
+        query = _in_fours(frequencies(counts))
         totals = np.zeros(((widths + width - 1) * sizes).sum(), np.int16)
-        squares, levels = np.empty(self._columns.shape[1], np.float32), np.empty(self._columns.shape[1], np.uint8)
+        n = self._columns.shape[1]
+        scratch = np.empty(n, np.float32), np.empty(n, np.uint8), np.zeros(256 * (steps + 1), np.int32)
         tallies, medians = np.zeros((width, steps + 1), np.int64), np.zeros(width, np.int64)
-        tallies[:, 0] = ~counts.any(1) * levels.size  # A spacer scores 0 against anything.
-        for i in np.flatnonzero(counts.any(1)):
-            medians[i] = _add_column(query, i, self._columns, widths, sizes, squares, levels, tallies[i], totals)
+        tallies[:, 0] = ~filled * n  # A spacer scores 0 against anything.
+        for i in np.flatnonzero(filled):
+            medians[i] = _add_column(query, i, self._columns, widths, sizes, *scratch, tallies[i], totals)
         packed = np.full(sizes.sum(), np.iinfo(np.int32).min, np.int32)
         _best_offsets(totals, widths + width - 1, sizes, packed)
-        packed = packed.reshape(-1, strands)
-        reverse = packed[:, -1] // _PLACES > packed[:, 0] // _PLACES
-        scores, places = np.divmod(np.where(reverse, packed[:, -1], packed[:, 0]).astype(np.int64), _PLACES)
+        forward, backward = packed[::strands], packed[strands - 1 :: strands]
+        reverse = backward // _PLACES > forward // _PLACES
+        best = (forward + reverse * (backward - forward)).astype(np.int64)
+        scores, offsets = best // _PLACES, _PLACES - width - (best & (_PLACES - 1))
         pvalues, work = np.zeros(scores.size), np.empty((2, width * steps + 2))
-        firsts = offsets_of(np.bincount(self.widths, minlength=width + 1))
-        _tail_probabilities(tallies / levels.size, medians, scores, firsts, work[0], work[1], pvalues)
-        return pvalues, scores * (2**0.5 / steps), _PLACES - places - width, reverse
+        _tail_probabilities(tallies / n, medians, scores, self._firsts, work[0], work[1], pvalues)
+        return [pvalues, scores * (2**0.5 / steps), offsets, reverse, np.full(scores.size, gap)]
+
+
+def _in_fours(columns: Floats) -> NDArray[np.float32]:
+    """Frequencies with a multiple of four letters, which the kernel takes in one pass."""
+    padded = np.zeros((len(columns), -(-columns.shape[1] // 4) * 4), np.float32)
+    padded[:, : columns.shape[1]] = columns
+    return padded
 
 
 def _check(motif: MotifRecord, other: MotifRecord) -> None:
@@ -134,23 +141,34 @@ def _add_column(
     sizes: Ints,
     squares: NDArray[np.float32],
     levels: NDArray[np.uint8],
+    pairs: NDArray[np.int32],
     tally: Ints,
     totals: NDArray[np.int16],
 ) -> int:
     """Score query column ``i`` against every column, add that to each offset's total, and return its median."""
     n, steps = squares.size, tally.size - 1
-    for c in range(n):
-        squares[c] = 0
-    for letter in range(columns.shape[0]):
-        frequency = query[i, letter]
-        for c in range(n):
-            difference = columns[letter, c] - frequency
-            squares[c] += difference * difference
     top, scale = np.float32(steps + 0.5), np.float32(steps / 2**0.5)
+    for first in range(0, columns.shape[0], 4):
+        qa, qb, qc, qd = query[i, first], query[i, first + 1], query[i, first + 2], query[i, first + 3]
+        for c in range(n):
+            da, db = columns[first, c] - qa, columns[first + 1, c] - qb
+            dc, dd = columns[first + 2, c] - qc, columns[first + 3, c] - qd
+            square = da * da + db * db + dc * dc + dd * dd
+            squares[c] = square + squares[c] if first else square
     for c in range(n):
         levels[c] = np.int32(top - np.sqrt(squares[c]) * scale)
-    for c in range(n):
-        tally[levels[c]] += 1
+    # Counting is the one loop that cannot be vectorised, so it takes two levels at a time.
+    twos = levels[: n - n % 2].view(np.uint16)
+    for c in range(twos.size):
+        pairs[twos[c]] += 1
+    tally[levels[n - 1]] += n % 2
+    for high in range(steps + 1):
+        both, total = pairs[high * 256 :], 0
+        for low in range(steps + 1):
+            tally[low] += both[low]
+            total += both[low]
+            both[low] = 0
+        tally[high] += total
     median, below = 0, tally[0]
     while 2 * below < n:
         median += 1
@@ -193,24 +211,24 @@ def _tail_probabilities(
         mass[0], size, shift = 1.0, 1, 0
         for stop in range(start + 1, width + 1):
             span = stop - start
-            if firsts[span] == scores.size:
+            if span > firsts.size - 2:
                 break
             for s in range(size + steps + 1):
                 spare[s] = 0.0
             for level in range(steps + 1):
-                weight, shifted = masses[stop - 1, level], spare[level:]
-                if weight > 0:
-                    for s in range(size):
-                        shifted[s] += weight * mass[s]
+                weight = masses[stop - 1, level]
+                for s in range(size if weight > 0 else 0):
+                    spare[np.uint64(level + s)] += weight * mass[s]
             size, shift = size + steps, shift + medians[stop - 1]
+            above = 0.0
             for s in range(size - 1, -1, -1):
                 mass[s] = spare[s]
-                spare[s] += spare[s + 1]
+                above += spare[s]
+                spare[s] = above
             # A range within the query is a whole target; one at either end overlaps any target as wide.
             widest = span if start > 0 and stop < width else firsts.size - 2
             for w in range(span, widest + 1):
-                for t in range(firsts[w], firsts[w + 1]):
-                    s = scores[t] + shift
-                    tail = spare[0 if s < 0 else size if s > size else s]
-                    for _ in range(w - width + 1 if span == width else 1):
-                        pvalues[t] += tail * (1 - pvalues[t])
+                for _ in range(w - width + 1 if span == width else 1):
+                    for t in range(np.uint64(firsts[w]), np.uint64(firsts[w + 1])):
+                        s = scores[t] + shift
+                        pvalues[t] += spare[np.uint64(0 if s < 0 else size if s > size else s)] * (1 - pvalues[t])

@@ -1,0 +1,94 @@
+"""Motif comparison beside memelite's Tomtom, and the time of known-motif enrichment."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import motifviz as mv
+from benchmarks.measure import Row, against, duration, seconds, skipped
+from motifviz.compare.alignment import Library
+from motifviz.compare.matches import family_of
+from motifviz.core.information import frequencies
+from motifviz.core.record import MotifRecord
+
+N_QUERIES = 500
+_FIRST_USE = """
+import time, numpy as np, {}
+matrices = list(np.random.default_rng(0).dirichlet(np.ones(4), (50, 10)))
+start = time.perf_counter()
+{}
+print(time.perf_counter() - start)
+"""
+
+
+def run(data: Path | None) -> Iterator[Row]:
+    if importlib.util.find_spec("memelite"):
+        yield from _beside_memelite()
+    else:
+        yield skipped("Motif comparison", "memelite is not installed")
+    if data is None:
+        yield skipped("Known-motif enrichment", "needs --data")
+        return
+    lines = (data / "chipseq" / "index.tsv").read_text().splitlines()[1:]
+    for number, (name, _, accession, *_) in enumerate(line.split("\t") for line in lines):
+        peaks = mv.read_sequences(data / "chipseq" / f"{name}.fasta.gz")
+        enrichment = mv.MotifEnrichment(sequences=peaks, library=mv.jaspar("vertebrates"))
+        elapsed = seconds(enrichment.run, repeats=1, warm=number == 0)
+        family = family_of(mv.jaspar()[accession.split(".")[0]].record)
+        ranks = np.flatnonzero(enrichment.groups["family"] == family)
+        work = f"Enrichment of {len(enrichment.table):,} motifs in {len(peaks):,} {name.split('_')[0]} peaks"
+        yield Row(work, duration(elapsed), result=f"its family is group {ranks[0] + 1}" if ranks.size else "not found")
+
+
+def _beside_memelite() -> Iterator[Row]:
+    cold = _first_use("motifviz as mv", "m = [mv.Motif.from_counts(x) for x in matrices]; mv.compare_motifs(m[0], m)")
+    peer = _first_use("memelite", "m = [x.T.copy() for x in matrices]; memelite.tomtom(m[:1], m)")
+    yield against("First comparison after installing", cold, "memelite", peer, 2)
+    from memelite import tomtom
+
+    records, rng = mv.jaspar().records, np.random.default_rng(0)
+    sources = rng.choice(len(records), N_QUERIES, replace=False)
+    queries = [_as_discovered(records[source], rng) for source in sources]
+    targets = _for_memelite(records)
+
+    def ours(motifs: Sequence[MotifRecord]) -> np.ndarray:
+        library = Library(records, both_strands=True)
+        return np.array([library.align(motif).pvalues for motif in motifs])
+
+    # Few sites make few distinct columns, which memelite scores only once.
+    for kind, motifs in {"JASPAR motifs": [records[i] for i in sources], "motifs of 10 sites": queries}.items():
+        mine, peer = partial(ours, motifs), partial(tomtom, _for_memelite(motifs), targets, n_jobs=1)
+        work = f"{N_QUERIES} {kind} against {len(records):,}, one thread"
+        yield against(work, seconds(mine), "memelite", seconds(peer), 1)
+    families = np.array([family_of(record) for record in records])
+    pvalues = ours(queries), tomtom(_for_memelite(queries), targets)[0]
+    first = [np.mean(p[np.arange(N_QUERIES), sources] == p.min(1)) for p in pvalues]
+    kin = [np.mean(families[np.argmin(p + np.eye(len(records))[sources], 1)] == families[sources]) for p in pvalues]
+    for what, (mine, peer) in {"The source ranks first": first, "The best other match is of its family": kin}.items():
+        work = f"{what}, for motifs of 10 sites with noisy flanks"
+        yield Row(work, f"{mine:.1%}", f"memelite: {peer:.1%}", target="within 1 point", met=bool(mine > peer - 0.01))
+
+
+def _for_memelite(motifs: Sequence[MotifRecord]) -> list[np.ndarray]:
+    return [np.ascontiguousarray(frequencies(motif.counts).T) for motif in motifs]
+
+
+def _as_discovered(motif: MotifRecord, rng: np.random.Generator) -> MotifRecord:
+    """Ten sites drawn from ``motif``, with up to three positions lost or gained at each end."""
+    padded = np.pad(frequencies(motif.counts), ((3, 3), (0, 0)), constant_values=0.25)
+    left, right = rng.integers(0, min(7, len(padded) // 2 - 2), 2)
+    counts = rng.multinomial(10, padded[left : len(padded) - right]).astype(float)
+    return MotifRecord(counts[::-1, ::-1] if rng.random() < 0.5 else counts, motif.alphabet)
+
+
+def _first_use(module: str, call: str) -> float:
+    command = [sys.executable, "-c", _FIRST_USE.format(module, call)]
+    with tempfile.TemporaryDirectory() as cache:
+        return float(subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}))
