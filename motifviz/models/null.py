@@ -5,7 +5,7 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -49,7 +49,7 @@ class NullEnsemble(Model):
     (14.2132, (1000, 10, 4))
     >>> null.lam = 0
     >>> round(null.ic, 2)
-    1.15
+    1.14
     """
 
     n_sites = param.Integer(20, bounds=(1, MAX_SITES), label="Sites, N", doc="Sites in each motif.")
@@ -77,6 +77,8 @@ class NullEnsemble(Model):
 
     _settled: dict[str, Any] | None = None
     _ensemble: Ensemble
+    _assigned: str | None = None
+    """Whichever of ic and lam the open batch has set. param reports no event if the value is the old one."""
 
     def __init__(self, **params: Any) -> None:
         if isinstance(motif := params.get("motif"), Motif):
@@ -85,6 +87,19 @@ class NullEnsemble(Model):
                 params["ic"] = _nearest_ic(params, motif.ic / motif.width / motif.alphabet.max_ic)
         super().__init__(**params)
         self._link()
+        self._watch_assignments()
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin._watch_assignments()
+        return twin
+
+    def _watch_assignments(self) -> None:
+        self._end_batch()
+        self.param.watch(self._end_batch, ["ic", "lam"], onlychanged=False)
+
+    def _end_batch(self, *_: Any) -> None:
+        self._assigned = None
 
     @classmethod
     def matching(cls, motif: Motif, **params: Any) -> "NullEnsemble":
@@ -99,6 +114,8 @@ class NullEnsemble(Model):
         self.adopt(twin)
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("ic", "lam") and self._assigned != "ic":
+            self._assigned = name
         try:
             super().__setattr__(name, value)
         except (ValueError, TypeError):  # param would keep the values that a batch set before this one.
@@ -111,6 +128,8 @@ class NullEnsemble(Model):
         values = self.param.values()
         old = self._settled or dict.fromkeys(values)
         changed = {name for name in _SAMPLE if values[name] != old[name]}
+        if self._assigned and changed.isdisjoint(("ic", "lam")) and not changed.isdisjoint((*_SHAPE, "gc")):
+            changed.add(self._assigned)
         try:
             ensemble = self._solve(values, old, changed) if changed - {"kind", "epsilon", "seed"} else self._ensemble
         except ValueError:
@@ -154,6 +173,7 @@ class NullEnsemble(Model):
         return Ensemble.solved(self._column, self.width, ic, gc)
 
     def _restore(self) -> None:
+        self._end_batch()
         with param.parameterized.discard_events(self):
             for name, value in (self._settled or {}).items():
                 if name != "name":
