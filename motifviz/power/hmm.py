@@ -30,11 +30,13 @@ class SiteStates:
     """The distribution of a site's first state."""
     moves: Floats
     """Transition probabilities within a site."""
+    span: int
+    """The length of the longest site."""
 
     @classmethod
     def absent(cls, alphabet: Alphabet) -> "SiteStates":
         """The background alone."""
-        return cls(np.ones((1, alphabet.size)), np.ones(1, np.bool_), np.ones(1), np.zeros((1, 1)))
+        return cls(np.ones((1, alphabet.size)), np.ones(1, np.bool_), np.ones(1), np.zeros((1, 1)), 1)
 
     @classmethod
     def of(cls, motif: MotifRecord, *, both_strands: bool = False) -> "SiteStates":
@@ -57,7 +59,7 @@ class SiteStates:
             if spacer:  # A shorter gap enters the spacer's states further along.
                 weights = np.array(spacer.probabilities[::-1])
                 moves[states[split - 1], states[split : split + weights.size]] = weights / weights.sum()
-        return cls(emissions, free, entry, moves)
+        return cls(emissions, free, entry, moves, span)
 
     @functools.cached_property
     def last(self) -> NDArray[np.bool_]:

@@ -59,7 +59,7 @@ def plant(
     strands
         ``"both"`` or ``"forward"``; None is both for DNA and forward otherwise.
     """
-    sizes = _whole_numbers("lengths", lengths, 1)
+    sizes = whole_numbers("lengths", lengths, 1)
     if sizes.sum() > MAX_PLANTED_LETTERS:
         raise ValueError(f"lengths add up to {sizes.sum():,} letters; the limit is {MAX_PLANTED_LETTERS:,}")
     contexts, successors = context_tables(Background.of(background, motif.alphabet))
@@ -91,7 +91,8 @@ def plant(
     return PlantedData(sequences, pd.DataFrame(sites | {"gap": gaps, "site": texts}), rows > 0)
 
 
-def _whole_numbers(name: str, values: ArrayLike, least: int) -> Integers:
+def whole_numbers(name: str, values: ArrayLike, least: int) -> Integers:
+    """``values`` as integers of at least ``least``, or an error that names the argument."""
     given = np.atleast_1d(np.asarray(values, np.float64))
     if given.ndim != 1 or not given.size:
         raise ValueError(f"{name} must be a number or a list of one or more numbers")
@@ -110,7 +111,7 @@ def _draw_gaps(motif: MotifRecord, count: int, rng: np.random.Generator) -> Inte
 def _place_counted(
     motif: MotifRecord, sizes: Integers, wanted: ArrayLike, rng: np.random.Generator
 ) -> tuple[Integers, Integers, Integers]:
-    counts = _whole_numbers("sites_per_sequence", wanted, 0)
+    counts = whole_numbers("sites_per_sequence", wanted, 0)
     if counts.size not in (1, sizes.size):
         raise ValueError(f"sites_per_sequence has {counts.size} numbers for {sizes.size} sequences")
     counts, width = np.broadcast_to(counts, sizes.shape), len(motif.counts)

@@ -1,0 +1,470 @@
+"""The PowerStudy model, and simulated sequences with known sites."""
+
+import dataclasses
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import param
+from numpy.typing import ArrayLike, NDArray
+
+from motifviz.core.alphabet import Alphabet
+from motifviz.core.background import Background
+from motifviz.core.parallel import Workers
+from motifviz.core.progress import Progress
+from motifviz.core.record import MotifRecord
+from motifviz.core.sequences import Sequences
+from motifviz.models.base import Job, derived
+from motifviz.models.motif import Motif
+from motifviz.power import curves
+from motifviz.power.automaton import Automaton, Pattern
+from motifviz.power.detection import MAX_LETTERS, Outcome, Test, Unreachable
+from motifviz.power.hmm import SiteStates, uses_both_strands, word_motif
+from motifviz.power.inputs import default_pattern, unbroken_lengths, word_alphabet
+from motifviz.power.planting import PlantedData, plant, whole_numbers
+from motifviz.power.process import AUTO_BUDGET, EXACT_BUDGET, Process, Structure
+from motifviz.power.sentences import METHOD_NAMES, length_unit, one_site_per, percent
+from motifviz.power.simulation import simulate_counts
+
+_TEST = ("_process", "alpha", "alternative", "method")
+_DESIGN = (*_TEST, "density", "length", "n_sequences")
+
+
+class _Count(param.Integer):
+    """An integer that may be written ``3e9``."""
+
+    def __set__(self, model: Any, value: Any) -> None:
+        whole = isinstance(value, float | np.number) and float(value).is_integer()
+        super().__set__(model, int(value) if whole else value)
+
+
+class PowerStudy(Job):
+    """The power of a test that counts a pattern in sequence where a motif is planted (Zhai et al. 2010).
+
+    Results are attributes that follow the parameters. Only :attr:`simulated` takes a call to :meth:`run`.
+
+    Examples
+    --------
+    >>> study = PowerStudy(motif="CG", gc=0.36, density=0.008, length=4719, alpha=0.025)
+    >>> round(study.power, 4), study.critical_count, study.required_length(0.8), study.method_used
+    (0.7851, 177, 5101, 'exact')
+    """
+
+    motif: Any = param.ClassSelector(
+        class_=(str, Motif), default="CG", instantiate=False, doc="What is planted: a word or a Motif."
+    )
+    pattern: Any = param.ClassSelector(
+        class_=(str, list, tuple, set), default="", allow_None=True,
+        doc="What is counted: a word, or several between commas. IUPAC codes, [AG] and N{2,4} are understood. "
+        "Empty for the motif's consensus.",
+    )  # fmt: skip
+    alphabet: Any = param.ClassSelector(
+        class_=(str, Alphabet), default=None,
+        doc="For a motif given as a word: dna, rna, protein, or letters such as 01. Guessed if absent.",
+    )  # fmt: skip
+    background: Any = param.Parameter("uniform", doc="'uniform', letter frequencies, or a (Markov) Background.")
+    gc = param.Number(
+        None, bounds=(0, 1), inclusive_bounds=(False, False), softbounds=(0.1, 0.9), label="GC content",
+        doc="In place of background: independent bases with this share of G and C.",
+    )  # fmt: skip
+    density = param.Number(
+        0.008, bounds=(0, 1), softbounds=(1e-8, 0.1), label="Site density, 1 − λ",
+        doc="The probability that a site starts at a position outside other sites.",
+    )  # fmt: skip
+    lam = param.Number(0.992, bounds=(0, 1), label="Background probability, λ", doc="The paper's λ: 1 - density.")
+    length = _Count(
+        5000, bounds=(1, MAX_LETTERS), softbounds=(10, 3 * 10**9), label="Length, n", doc="Letters in each sequence."
+    )
+    n_sequences = _Count(
+        1, bounds=(1, 10**9), softbounds=(1, 100_000), label="Sequences",
+        doc="Independent sequences of that length, whose counts are added.",
+    )  # fmt: skip
+    alpha = param.Number(
+        0.025, bounds=(1e-9, 0.5), softbounds=(1e-8, 0.2), label="Significance level, α",
+        doc="The highest chance of a false alarm that the one-sided test may have.",
+    )  # fmt: skip
+    target_power = param.Number(
+        0.8, bounds=(0.01, 0.9999), softbounds=(0.5, 0.99), label="Target power",
+        doc="The power that the required length and density are for.",
+    )  # fmt: skip
+    alternative = param.Selector(
+        objects=["over", "under"], label="Test for", doc="Whether the test is for over- or under-representation."
+    )
+    strands = param.Selector(
+        objects=["forward", "both"], allow_None=True,
+        doc="With both, sites lie on either strand and the pattern is counted on both.",
+    )  # fmt: skip
+    overlap = param.Boolean(True, label="Count overlapping occurrences", doc="Whether occurrences may overlap.")
+    method = param.Selector(
+        objects=["auto", "exact", "normal", "poisson", "paper"],
+        doc="auto is exact wherever that is affordable. poisson is compound Poisson. paper is the paper's rule: "
+        "normal above a mean count of 500, and otherwise compound Poisson.",
+    )
+    runs = _Count(1000, bounds=(10, 1_000_000), label="Runs a point", doc="Simulated data sets for each point.")
+    seed = param.Integer(0, bounds=(0, None), doc="Seed of the simulation.")
+
+    def __init__(self, **params: Any) -> None:
+        if "lam" in params and "density" in params and not math.isclose(params["lam"] + params["density"], 1):
+            raise ValueError("give lam or density, not both: lam is 1 - density")
+        if params.get("gc") is not None and not isinstance(params.get("background", ""), str):
+            raise ValueError("give gc or background, not both")
+        super().__init__(**params)
+        self._follow_lam() if "density" not in params else self._follow_density()
+        self._words, self.background_model  # noqa: B018  Bad letters and frequencies are reported at once.
+
+    @param.depends("density", watch=True)
+    def _follow_density(self) -> None:
+        if not math.isclose(self.lam, 1 - self.density, rel_tol=1e-16):
+            self.lam = 1 - self.density
+
+    @param.depends("lam", watch=True)
+    def _follow_lam(self) -> None:
+        if self.lam != 1 - self.density:
+            self.density = 1 - self.lam
+
+    @param.depends("gc", watch=True)
+    def _follow_gc(self) -> None:
+        if self.gc is not None:
+            self.background = "uniform"
+
+    @param.depends("background", watch=True)
+    def _follow_background(self) -> None:
+        if not isinstance(self.background, str):
+            self.gc = None
+
+    @derived("motif", "alphabet", "background")
+    def _letters(self) -> Alphabet:
+        return _alphabet_of(self.motif, self.alphabet, self.background)
+
+    @derived("motif", "_letters")
+    def record(self) -> MotifRecord:
+        """The planted motif as plain data."""
+        return word_motif(self.motif, self._letters) if isinstance(self.motif, str) else self.motif.record
+
+    @derived("_letters", "background", "gc")
+    def background_model(self) -> Background:
+        """The background that ``background`` or ``gc`` describes."""
+        if self.gc is None:
+            return Background.of(self.background, self._letters)
+        if not self._letters.is_nucleotide:
+            raise ValueError(f"gc needs DNA or RNA, not {self._letters.label}; give background in its place")
+        return Background.from_gc(self.gc, self._letters)
+
+    @property
+    def pattern_used(self) -> str:
+        """The words that are counted."""
+        return self._words.text
+
+    @property
+    def spacing(self) -> float:
+        """The mean distance from the start of one site to that of the next."""
+        return self.spacing_at(self.density)
+
+    def spacing_at(self, density: float) -> float:
+        """:attr:`spacing` at another density: λ / (1 - λ) letters of background, and a site."""
+        return (1 - density) / density + float(self._process.sites.visits.sum()) if density else math.inf
+
+    @derived(*_DESIGN)
+    def outcome(self) -> Outcome:
+        """The method used, the critical count, the size and the power."""
+        return self._test.outcome(self.density, self.length, self._copies())
+
+    @property
+    def power(self) -> float:
+        """The probability that the test detects the motif."""
+        return self.outcome.power
+
+    @property
+    def size(self) -> float:
+        """The probability of a false alarm. Counts are whole, so it is usually below ``alpha``."""
+        return self.outcome.size
+
+    @property
+    def critical_count(self) -> int:
+        """The least extreme count that is significant; -1 if even 0 is not low enough."""
+        return self.outcome.critical_count
+
+    @property
+    def method_used(self) -> str:
+        """``"exact"``, ``"normal"`` or ``"poisson"``."""
+        return self.outcome.method
+
+    @derived(*_DESIGN)
+    def comparison(self) -> pd.DataFrame:
+        """Each method's critical count, size and power, with the true size and power of that critical count."""
+        return curves.comparison(self._test, self.density, self.length, self._copies())
+
+    @derived(*_DESIGN)
+    def moments(self) -> pd.DataFrame:
+        """The count's mean and variance, and their limits for one position, for ``null`` and ``motif``."""
+        return curves.moments(self._process, self.density, self.length, self._copies())
+
+    @property
+    def clump_rates(self) -> pd.Series:
+        """By size: the probability that a clump of that many overlapping occurrences starts at a position."""
+        rates = self._process.at(self.density).poisson.clump_rates
+        return pd.Series(rates, pd.RangeIndex(1, rates.size + 1, name="size"), name="rate")
+
+    def covariance(self, patterns: Iterable[str]) -> pd.DataFrame:
+        """The covariances of the patterns' counts for one position: the limit of Cov(N_U(n), N_V(n)) / n."""
+        parsed = [self._parse(pattern) for pattern in ([patterns] if isinstance(patterns, str) else patterns)]
+        if not parsed:
+            raise ValueError("patterns is empty; give a list such as ['CG', 'GC']")
+        labels = pd.Index([pattern.text for pattern in parsed])
+        return pd.DataFrame(self._process.covariance(parsed, self.density), labels, labels)
+
+    def required_length(self, power: float | None = None) -> int:
+        """The length of each sequence from which the power stays at or above ``power``, or the target."""
+        return self._test.required_length(self._goal(power, self.density), self.density, self.n_sequences)
+
+    def required_sequences(self, power: float | None = None) -> int:
+        """The number of sequences of this length from which the power stays at or above ``power``."""
+        return self._test.required_copies(self._goal(power, self.density), self.density, self.length)
+
+    def required_density(self, power: float | None = None, *, most: float = 1) -> float:
+        """The lowest density, up to ``most``, that gives ``power`` at this length."""
+        return self._test.required_density(self._goal(power, 1e-3), self.length, self._copies(), most)
+
+    def count(self, sequences: Sequences | Iterable[str]) -> int:
+        """Occurrences of the pattern in your own sequences."""
+        return self._process.automaton.count(self._sequences(sequences))
+
+    def estimate_density(self, observed: float | Sequences | Iterable[str]) -> float:
+        """The density at which the mean count is the one observed; 0 if the background explains it.
+
+        A number is a count in ``n_sequences`` of ``length``. Sequences are counted, with their own lengths.
+        """
+        if isinstance(observed, int | float | np.number):
+            return self._process.estimate_density(float(observed), np.array([self.length]), np.array([self._copies()]))
+        sequences = self._sequences(observed)
+        lengths, copies = np.unique(unbroken_lengths(sequences), return_counts=True)
+        return self._process.estimate_density(self.count(sequences), lengths, copies)
+
+    def power_by_length(self, lengths: ArrayLike) -> pd.DataFrame:
+        """Columns ``length``, ``exact``, ``normal`` and ``poisson``; NaN where a method is past its limit."""
+        grid = whole_numbers("lengths", np.round(lengths), 1)  # pyright: ignore[reportArgumentType, reportCallIssue]
+        return curves.by_length(self._test, self.density, grid.astype(np.float64), self._copies(int(grid.max())))
+
+    def power_by_density(self, densities: ArrayLike) -> pd.DataFrame:
+        """Like :meth:`power_by_length`, with a ``density`` column."""
+        grid = np.ravel(densities).astype(np.float64)
+        if (bad := grid[~((grid >= 0) & (grid <= 1))]).size:
+            raise ValueError(f"densities must be from 0 to 1, not {bad[0]:g}")
+        return curves.by_density(self._test, grid, self.length, self._copies())
+
+    @derived(*_TEST, "density", "n_sequences", "target_power")
+    def length_needed(self) -> int | None:
+        """:meth:`required_length` for the target, or None if it cannot be reached."""
+        try:
+            return self.required_length()
+        except Unreachable:
+            return None
+
+    @derived(*_TEST, "length", "n_sequences", "target_power")
+    def density_needed(self) -> float | None:
+        """:meth:`required_density` for the target, or None if a density of 0.1 does not reach it."""
+        try:
+            return self.required_density(most=curves.HIGHEST_PLOTTED_DENSITY)
+        except Unreachable:
+            return None
+
+    @derived(*_TEST, "density", "n_sequences", "_length_grid")
+    def length_curve(self) -> pd.DataFrame:
+        """:meth:`power_by_length` about the present and the required length."""
+        return self.power_by_length(self._length_grid)
+
+    @derived(*_TEST, "length", "n_sequences", "_density_grid")
+    def density_curve(self) -> pd.DataFrame:
+        """:meth:`power_by_density` about the present and the required density."""
+        return self.power_by_density(self._density_grid)
+
+    @derived("_process", "density", "length", "n_sequences")
+    def distributions(self) -> pd.DataFrame:
+        """The probability of each ``count``: columns ``null_exact``, ``motif_exact``, ``null_normal`` and so on."""
+        return curves.distributions(self._test, self.density, self.length, self._copies())
+
+    @property
+    def answer(self) -> str:
+        """The result in words."""
+        letters, goal = self._letters, f"{self.target_power * 100:g}% power"
+        unit, several = length_unit(letters), f"{self.n_sequences:,} sequences of " * (self.n_sequences > 1)
+        parts = [
+            f"With {one_site_per(self.spacing, letters)}, counting {_brief(self.pattern_used)} in {several}"
+            f"{self.length:,} {unit} has {percent(self.power)} power ({METHOD_NAMES[self.method_used]})."
+        ]
+        if obstacle := self._obstacle(self.target_power, self.density):
+            return f"{parts[0]} {obstacle[0].upper()}{obstacle[1:]}."
+        length = f"{self.length_needed:,} {unit}" if self.length_needed else f"more than {MAX_LETTERS:,} {unit} in all"
+        parts.append(f"{goal} needs {length}{' a sequence' * bool(several and self.length_needed)}")
+        if self.density_needed:
+            return (
+                f"{' '.join(parts)} or, at this length, {one_site_per(self.spacing_at(self.density_needed), letters)}."
+            )
+        return f"{' '.join(parts)}; at this length no density up to {curves.HIGHEST_PLOTTED_DENSITY} is enough."
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed, and what may explain a low power."""
+        notes, inside = [], self._process.matches_in_site
+        if self.record.spacer and not self.pattern:
+            notes.append(
+                f"The motif has two blocks. The pattern is the consensus of the stronger, {self.pattern_used}."
+            )
+        if self.alternative == "over" and inside == 0:
+            notes.append(f"The motif never emits {_brief(self.pattern_used)} within a site.")
+        elif self.alternative == "over" and inside < 0.2:
+            notes.append(
+                f"Only 1 site in {1 / inside:,.0f} matches. A shorter or an ambiguous pattern may have more power."
+            )
+        if self.method == "auto" and self.method_used != "exact":
+            notes.append("The exact distribution would be slow here; method='exact' tries for longer.")
+        return notes
+
+    def simulate(self) -> NDArray[np.int64]:
+        """The count in each of ``runs`` simulated data sets."""
+        workers, point = Workers(self.threads, self.executor), (self.density, self.length)
+        return simulate_counts(self._process, [point], self._copies(), self.runs, seed=self.seed, workers=workers)[0]
+
+    @property
+    def simulated(self) -> pd.DataFrame | None:
+        """After :meth:`run`, until a parameter changes: simulated power at points along both curves.
+
+        ``low`` and ``high`` bound a 95% interval. Points too long to simulate are left out.
+        """
+        return self._simulated[1] if self._simulated[0] is self._simulation_key else None
+
+    _simulated: tuple[object, pd.DataFrame | None] = (None, None)
+
+    @derived(*_DESIGN, "runs", "seed")
+    def _simulation_key(self) -> object:
+        return object()
+
+    def _run(self, progress: Progress, workers: Workers) -> None:
+        key, copies = self._simulation_key, self._copies()
+        points = curves.points_to_simulate(
+            self.density, self.length, np.array(self._density_grid), np.array(self._length_grid), copies, self.runs
+        )
+        self._simulated = (
+            key,
+            curves.simulated_points(self._test, points, copies, self.runs, self.seed, workers, progress),
+        )
+
+    @property
+    def _length_grid(self) -> tuple[float, ...]:
+        return tuple(curves.length_grid(self.length, self.length_needed, self.n_sequences).tolist())
+
+    @property
+    def _density_grid(self) -> tuple[float, ...]:
+        return tuple(curves.density_grid(self.density, self.density_needed).tolist())
+
+    @property
+    def _both_strands(self) -> bool:
+        return uses_both_strands(self.strands, self._letters)
+
+    def _parse(self, pattern: str | Iterable[str]) -> Pattern:
+        return Pattern.parse(pattern, self._letters, both_strands=self._both_strands)
+
+    @derived("record", "pattern", "strands")
+    def _words(self) -> Pattern:
+        given = self.pattern.strip() if isinstance(self.pattern, str) else self.pattern
+        return self._parse(given or (self.record.name if isinstance(self.motif, str) else default_pattern(self.record)))
+
+    @property
+    def _order(self) -> int:
+        return self.background_model.order
+
+    @derived("_words", "overlap", "_order")
+    def _structure(self) -> Structure:
+        sites = SiteStates.of(self.record, both_strands=self._both_strands)
+        return Structure.of(sites, Automaton.of([self._words], overlap=self.overlap), self.background_model)
+
+    @property
+    def _budget(self) -> int:
+        return EXACT_BUDGET if self.method == "exact" else AUTO_BUDGET
+
+    @derived("_structure", "background_model", "_budget")
+    def _process(self) -> Process:
+        return Process(self._structure, self.background_model, self._budget)
+
+    @property
+    def _test(self) -> Test:
+        return Test(self._process, self.alpha, self.alternative == "under", self.method)
+
+    def _copies(self, length: int = 0) -> int:
+        if (total := (length or self.length) * self.n_sequences) > MAX_LETTERS:
+            raise ValueError(f"length times n_sequences is {total:,} letters; the limit is {MAX_LETTERS:,}")
+        return self.n_sequences
+
+    def _sequences(self, given: Sequences | Iterable[str]) -> Sequences:
+        if not isinstance(given, Sequences):
+            return Sequences.from_strings(given, alphabet=self._letters)
+        if given.alphabet.size != self._letters.size:
+            raise ValueError(f"the sequences are {given.alphabet.label}, but the motif is {self._letters.label}")
+        return dataclasses.replace(given, alphabet=self._letters)
+
+    def _goal(self, power: float | None, density: float) -> float:
+        goal = self.target_power if power is None else power
+        if not 0 < goal <= self.param.target_power.bounds[1]:
+            raise ValueError(f"power must be a fraction above 0 and at most 0.9999, such as 0.8, not {goal}")
+        if obstacle := self._obstacle(goal, density):
+            raise Unreachable(obstacle)
+        return goal
+
+    def _obstacle(self, goal: float, density: float) -> str:
+        """Why no amount of sequence is the answer, if that is so."""
+        pattern, test = _brief(self.pattern_used), self._test
+        if goal <= self.alpha:
+            return f"a power of {goal:g} is no more than chance gives at alpha={self.alpha:g}; ask for more"
+        if density == 0:
+            return "no length can detect a motif at density 0; raise the density"
+        if test.has_effect(density):
+            return ""
+        if test.under:
+            return f"the motif does not make {pattern} rarer, so no length can detect it; test for over-representation"
+        cause = f"does not make {pattern} more common" if self._process.matches_in_site else f"never emits {pattern}"
+        return f"the motif {cause}, so no length can detect it; count its consensus, or test for under-representation"
+
+
+def plant_sites(
+    motif: Motif | str,
+    n_sequences: int = 20,
+    length: int | ArrayLike = 200,
+    *,
+    sites_per_sequence: ArrayLike | None = None,
+    density: float | None = None,
+    background: Any = "uniform",
+    alphabet: Alphabet | str | None = None,
+    strands: str | None = None,
+    seed: int = 0,
+) -> PlantedData:
+    """Random sequences with known sites of a word or a :class:`Motif`, a two-block one included.
+
+    Each sequence gets one site, unless ``sites_per_sequence`` (one number, or one for each) or ``density`` says
+    otherwise. ``length`` may be a list, which then sets the number of sequences. DNA sites lie on either strand
+    unless ``strands="forward"``.
+
+    Examples
+    --------
+    >>> data = plant_sites("TGACGTCA", n_sequences=3, length=50)
+    >>> data.sequences, data.sites["site"].tolist()
+    (<3 DNA sequences, 150 letters>, ['TGACGTCA', 'TGACGTCA', 'TGACGTCA'])
+    """
+    letters = _alphabet_of(motif, alphabet, background)
+    record = word_motif(motif, letters) if isinstance(motif, str) else motif.record
+    lengths = length if np.ndim(length) else np.broadcast_to(length, whole_numbers("n_sequences", n_sequences, 1)[0])
+    return plant(
+        record, lengths, sites_per_sequence=sites_per_sequence, density=density, background=background,
+        strands=strands, seed=seed,
+    )  # fmt: skip
+
+
+def _alphabet_of(motif: Motif | str, alphabet: Alphabet | str | None, background: Any) -> Alphabet:
+    if not isinstance(motif, str):
+        return motif.alphabet
+    return Alphabet.of(alphabet) if alphabet else word_alphabet(motif, background)
+
+
+def _brief(text: str) -> str:
+    return text if len(text) <= 60 else text[:57] + "..."
