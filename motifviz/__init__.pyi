@@ -22,9 +22,10 @@ from .models.library import read_motifs as read_motifs
 from .models.library import write_motifs as write_motifs
 from .models.motif import Motif as Motif
 from .models.null import NullEnsemble as NullEnsemble
+from .models.planting import plant_sites as plant_sites
 from .models.power import PowerStudy as PowerStudy
-from .models.power import plant_sites as plant_sites
 from .models.scan import SiteScan as SiteScan
 from .models.significance import ic_evalue as ic_evalue
 from .models.significance import ic_pvalue as ic_pvalue
 from .models.survey import Survey as Survey
+from .power.planting import PlantedData as PlantedData

@@ -1,9 +1,10 @@
-"""The PowerStudy model, and simulated sequences with known sites."""
+"""The PowerStudy model."""
 
+import contextlib
 import dataclasses
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,15 +19,17 @@ from motifviz.core.record import MotifRecord
 from motifviz.core.sequences import Sequences
 from motifviz.models.base import Job, derived
 from motifviz.models.motif import Motif
+from motifviz.models.power_presets import preset_settings
 from motifviz.power import curves
 from motifviz.power.automaton import Automaton, Pattern
 from motifviz.power.detection import MAX_LETTERS, Outcome, Test, Unreachable
 from motifviz.power.hmm import SiteStates, uses_both_strands, word_motif
 from motifviz.power.inputs import default_pattern, unbroken_lengths, word_alphabet
-from motifviz.power.planting import PlantedData, plant, whole_numbers
+from motifviz.power.planting import whole_numbers
 from motifviz.power.process import AUTO_BUDGET, EXACT_BUDGET, Process, Structure
 from motifviz.power.sentences import METHOD_NAMES, length_unit, one_site_per, percent
 from motifviz.power.simulation import simulate_counts
+from motifviz.power.suggestion import candidate_patterns
 
 _TEST = ("_process", "alpha", "alternative", "method")
 _DESIGN = (*_TEST, "density", "length", "n_sequences")
@@ -114,6 +117,21 @@ class PowerStudy(Job):
         self._follow_lam() if "density" not in params else self._follow_density()
         self._words, self.background_model  # noqa: B018  Bad letters and frequencies are reported at once.
 
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> Self:
+        """One of the paper's examples: ``cpg-elegans``, ``cpg-melanogaster``, ``cpg-coli``, ``sp1`` or ``c2h2``."""
+        settings = preset_settings(name)
+        for given, replaced in (("background", "gc"), ("lam", "density")):
+            if given in changes:
+                del settings[replaced]
+        return cls(**settings | changes)
+
+    def use_motif(self, motif: Motif | str) -> None:
+        """Plant another motif and count its consensus. Settings that do not suit its alphabet are dropped."""
+        letters = word_alphabet(motif, self.alphabet, "uniform") if isinstance(motif, str) else motif.alphabet
+        unsuited = {"background": "uniform", "gc": None, "strands": "forward"}
+        self.param.update(motif=motif, pattern="", **({} if letters.size == self._letters.size else unsuited))
+
     @param.depends("density", watch=True)
     def _follow_density(self) -> None:
         if not math.isclose(self.lam, 1 - self.density, rel_tol=1e-16):
@@ -136,7 +154,8 @@ class PowerStudy(Job):
 
     @derived("motif", "alphabet", "background")
     def _letters(self) -> Alphabet:
-        return _alphabet_of(self.motif, self.alphabet, self.background)
+        word = isinstance(self.motif, str)
+        return word_alphabet(self.motif, self.alphabet, self.background) if word else self.motif.alphabet
 
     @derived("motif", "_letters")
     def record(self) -> MotifRecord:
@@ -226,6 +245,15 @@ class PowerStudy(Job):
     def required_density(self, power: float | None = None, *, most: float = 1) -> float:
         """The lowest density, up to ``most``, that gives ``power`` at this length."""
         return self._test.required_density(self._goal(power, 1e-3), self.length, self._copies(), most)
+
+    def suggest_pattern(self) -> str:
+        """Of the present pattern and some likely parts of the motif, the one that needs the least sequence."""
+        trial, lengths = self.copy(), {}
+        for pattern in [self.pattern_used, *candidate_patterns(self.record, self.background_model, self.spacing)]:
+            trial.pattern = pattern
+            with contextlib.suppress(ValueError):
+                lengths[pattern] = trial.required_length()
+        return min(lengths, key=lambda pattern: lengths[pattern], default=self.pattern_used)
 
     def count(self, sequences: Sequences | Iterable[str]) -> int:
         """Occurrences of the pattern in your own sequences."""
@@ -321,6 +349,10 @@ class PowerStudy(Job):
         if self.method == "auto" and self.method_used != "exact":
             notes.append("The exact distribution would be slow here; method='exact' tries for longer.")
         return notes
+
+    def significant(self, counts: ArrayLike) -> NDArray[np.bool_]:
+        """Whether the test rejects "no motif" at each of these counts."""
+        return (np.less_equal if self.alternative == "under" else np.greater_equal)(counts, self.critical_count)
 
     def simulate(self) -> NDArray[np.int64]:
         """The count in each of ``runs`` simulated data sets."""
@@ -425,45 +457,6 @@ class PowerStudy(Job):
             return f"the motif does not make {pattern} rarer, so no length can detect it; test for over-representation"
         cause = f"does not make {pattern} more common" if self._process.matches_in_site else f"never emits {pattern}"
         return f"the motif {cause}, so no length can detect it; count its consensus, or test for under-representation"
-
-
-def plant_sites(
-    motif: Motif | str,
-    n_sequences: int = 20,
-    length: int | ArrayLike = 200,
-    *,
-    sites_per_sequence: ArrayLike | None = None,
-    density: float | None = None,
-    background: Any = "uniform",
-    alphabet: Alphabet | str | None = None,
-    strands: str | None = None,
-    seed: int = 0,
-) -> PlantedData:
-    """Random sequences with known sites of a word or a :class:`Motif`, a two-block one included.
-
-    Each sequence gets one site, unless ``sites_per_sequence`` (one number, or one for each) or ``density`` says
-    otherwise. ``length`` may be a list, which then sets the number of sequences. DNA sites lie on either strand
-    unless ``strands="forward"``.
-
-    Examples
-    --------
-    >>> data = plant_sites("TGACGTCA", n_sequences=3, length=50)
-    >>> data.sequences, data.sites["site"].tolist()
-    (<3 DNA sequences, 150 letters>, ['TGACGTCA', 'TGACGTCA', 'TGACGTCA'])
-    """
-    letters = _alphabet_of(motif, alphabet, background)
-    record = word_motif(motif, letters) if isinstance(motif, str) else motif.record
-    lengths = length if np.ndim(length) else np.broadcast_to(length, whole_numbers("n_sequences", n_sequences, 1)[0])
-    return plant(
-        record, lengths, sites_per_sequence=sites_per_sequence, density=density, background=background,
-        strands=strands, seed=seed,
-    )  # fmt: skip
-
-
-def _alphabet_of(motif: Motif | str, alphabet: Alphabet | str | None, background: Any) -> Alphabet:
-    if not isinstance(motif, str):
-        return motif.alphabet
-    return Alphabet.of(alphabet) if alphabet else word_alphabet(motif, background)
 
 
 def _brief(text: str) -> str:

@@ -23,7 +23,7 @@ POINT_LETTERS = 300_000_000
 _BINS = 100
 
 
-def length_grid(length: int, required: int | None, copies: int, points: int = 200) -> Floats:
+def length_grid(length: int, required: int | None, copies: int, points: int = 150) -> Floats:
     """Whole lengths on a log scale that cover ``length`` and ``required``. The ends move in steps."""
     low, high = min(length / 1.5, (required or length) / 20), max(length * 1.5, (required or length * 20) * 3)
     low, high = max(10 ** (math.floor(2 * math.log10(low)) / 2), 1), 10 ** (math.ceil(2 * math.log10(high)) / 2)

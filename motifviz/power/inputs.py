@@ -14,8 +14,10 @@ from motifviz.core.sequences import Sequences
 BINARY = Alphabet.of("01")
 
 
-def word_alphabet(word: str, background: Any) -> Alphabet:
-    """The alphabet of a motif given as a word: the background's, or else the one that its letters suggest."""
+def word_alphabet(word: str, alphabet: Alphabet | str | None, background: Any) -> Alphabet:
+    """The alphabet of a motif given as a word: the one named, the background's, or what its letters suggest."""
+    if alphabet:
+        return Alphabet.of(alphabet)
     if isinstance(background, Background):
         return background.alphabet
     size = None if isinstance(background, str) else np.size(background)

@@ -1,0 +1,238 @@
+"""The Power page: would a count of the pattern detect the motif?"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from motifviz.core.background import Background
+from motifviz.core.wording import format_pvalue
+from motifviz.dashboards.controls import Choice, SliderControl, Switch, TextBox
+from motifviz.dashboards.elements import Actions
+from motifviz.dashboards.frame import Dashboard
+from motifviz.dashboards.layout import card, folded, grid
+from motifviz.dashboards.links import model_code
+from motifviz.dashboards.runner import Runner
+from motifviz.dashboards.sources import MotifControl, SourceControl
+from motifviz.formats.output import table_text
+from motifviz.formats.sequences import read_sequences
+from motifviz.formats.source import Source
+from motifviz.models.base import same
+from motifviz.models.motif import Motif
+from motifviz.models.power import PowerStudy
+from motifviz.models.power_presets import PRESETS, preset_settings
+from motifviz.plots import power as plots
+from motifviz.power.curves import POINT_LETTERS
+from motifviz.power.detection import MAX_LETTERS
+from motifviz.power.sentences import length_unit, one_site_per, percent
+
+MAX_RUNS = 10_000
+"""The most runs a point that a visitor may ask for."""
+_CHAIN = ("motif", "pattern", "strands", "overlap")
+_METHODS = {
+    "Exact where affordable": "auto", "Normal approximation": "normal", "Compound Poisson": "poisson",
+    "The paper's rule": "paper",
+}  # fmt: skip
+
+
+class PowerPage(Dashboard[PowerStudy]):
+    """Could I detect it with my data?"""
+
+    _estimate: tuple[float, str] = (-1, "")
+    """The density that the visitor's sequences gave, and what was read."""
+
+    @classmethod
+    def example(cls) -> PowerStudy:
+        study = PowerStudy.preset("cpg-elegans")
+        _ = study.answer, study.length_curve, study.density_curve, study.distributions
+        return study
+
+    def build(self) -> tuple[Iterable[Any], Iterable[Any]]:
+        answer = self.text(lambda study: study.answer, kind="answer")
+        return self._controls(), [answer, self.text(lambda study: " ".join(study.notes)), self._cards()]
+
+    def _controls(self) -> list[Any]:
+        preset = Choice(
+            self, "preset", "Example from the paper", {title: name for name, (title, _) in PRESETS.items()},
+            write=lambda study, name: study.param.update(**preset_settings(name)), read=_preset_of, in_address=False,
+        )  # fmt: skip
+        word = TextBox(
+            self, "word", "Motif, as a word", placeholder="such as TGACGTCA",
+            write=lambda study, text: text.strip() and study.use_motif(text.strip()),
+            read=lambda study: study.motif if isinstance(study.motif, str) else "",
+        )  # fmt: skip
+        matrix = MotifControl(self, label="Or a matrix", write=_use_matrix)
+        pattern = TextBox(self, "pattern", "Pattern to count", placeholder="the motif's consensus", read=_pattern_text)
+        suggest = Actions(
+            lambda _: self.edit(pattern, lambda study: setattr(study, "pattern", study.suggest_pattern())),
+            labels=["Suggest a pattern"],
+        )
+        return [
+            preset, word, matrix, pattern, suggest,
+            SliderControl(self, "density", "Site density, 1 − λ", log=True, hint=_density_hint),
+            SliderControl(
+                self, "length", "Length, n", log=True, hint=_length_hint,
+                span=lambda study: (10, min(3 * 10**9, MAX_LETTERS // study.n_sequences)),
+            ),
+            SliderControl(self, "alpha", "Significance level, α", log=True),
+            SliderControl(self, "target_power", "Target power"),
+            SliderControl(self, "gc", "GC content", read=_gc, shown=_is_nucleotide),
+            folded(
+                "More settings",
+                SliderControl(
+                    self, "n_sequences", "Sequences", log=True,
+                    span=lambda study: (1, max(2, min(100_000, MAX_LETTERS // study.length))),
+                ),
+                Choice(self, "strands", "Strands", {"One": "forward", "Both": "both"}, shown=_is_nucleotide),
+                Choice(self, "alternative", "Test for", {"Over-representation": "over", "Under-representation": "under"}),
+                Switch(self, "overlap", "Count overlapping occurrences"),
+                Choice(self, "method", "Method of the answer", _METHODS),
+                SliderControl(self, "runs", "Simulated runs a point", span=(100, MAX_RUNS), log=True, limit=MAX_RUNS),
+                SliderControl(self, "seed", "Seed", span=(0, 100)),
+            ),
+            folded(
+                "Estimate the density from your sequences",
+                SourceControl(
+                    self, "sequences", "Sequences", load=self._estimate_density, in_address=False,
+                    summary=lambda study: self._estimate[1] if self._estimate[0] == study.density else "",
+                    paste="FASTA, or one sequence a line",
+                ),
+            ),
+        ]  # fmt: skip
+
+    def _cards(self) -> Any:
+        def download(name: str, stem: str) -> Any:
+            return lambda study: (f"{stem}.tsv", table_text(getattr(study, name)))
+
+        def simulated(study: PowerStudy) -> tuple[str, str]:
+            if study.simulated is None:
+                raise ValueError("Press Simulate first")
+            return "simulated_power.tsv", table_text(study.simulated)
+
+        return grid(
+            card(
+                "How much sequence is enough?",
+                self.chart("length", plots.against_length.chart),
+                self.downloads({"Curves (TSV)": download("length_curve", "power_by_length")}),
+                note="Counts are whole, so exact power is a sawtooth. From the red line on, it stays above the target.",
+            ),
+            card(
+                "How rare may the motif be?",
+                self.chart("density", plots.against_density.chart, slow=(*_CHAIN, "gc")),
+                self.downloads({"Curves (TSV)": download("density_curve", "power_by_density")}),
+                note="At your length. The red line is the lowest density that reaches the target.",
+            ),
+            card(
+                "What would the count be?",
+                self.text(_test_in_words),
+                self.chart("counts", plots.count_distributions.chart),
+                self.downloads({"Probabilities (TSV)": download("distributions", "count_distributions")}),
+            ),
+            card(
+                "How good are the approximations?",
+                self.text(_comparison_in_words),
+                Runner(self, "Simulate"),
+                self.text(_simulation_in_words),
+                self.downloads({"Simulated points (TSV)": simulated}),
+            ),
+        )
+
+    def _estimate_density(self, study: PowerStudy, source: Source) -> None:
+        sequences = read_sequences(source, alphabet=study.record.alphabet)
+        study.density = study.estimate_density(sequences)
+        letters, count = sequences.alphabet, study.count(sequences)
+        means = one_site_per(study.spacing, letters) if study.density else "no more than the background explains"
+        read = f"{sequences.codes.size:,} {length_unit(letters)} hold {study.pattern_used} {count:,} times: {means}"
+        own = (
+            f" Their own GC content is {Background.fit(sequences).frequencies[1:3].sum():.1%}." * letters.is_nucleotide
+        )
+        self._estimate = (
+            study.density,
+            " ".join([f"{read} (background: {study.background_model}).{own}", *sequences.notes]),
+        )
+
+    def code(self, model: PowerStudy) -> str:
+        names = ["motif", "pattern", "alphabet", "background", "gc", "density", "length", "n_sequences", "alpha"]
+        names += ["target_power", "alternative", "strands", "overlap", "method", "runs", "seed"]
+        spelled = {"motif": repr(model.motif)} if isinstance(model.motif, str) else {}
+        if isinstance(chain := model.background, Background):
+            names.remove("background")
+            spelled["background"] = (
+                f"mv.Background(np.array({chain.words.tolist()}), mv.Alphabet.of({chain.alphabet.name!r}))"
+            )
+        return (
+            "import numpy as np\n" * ("background" in spelled)
+            + f"from motifviz.plots import power as plots\n\nstudy = {model_code(model, *names, **spelled)}\n"
+            + "study.run()\n" * (model.simulated is not None)
+            + "print(study.answer)\n"
+            + "plots.against_length(study) + plots.against_density(study) + plots.count_distributions(study)"
+        )
+
+
+def _use_matrix(study: PowerStudy, motif: Motif) -> None:
+    study.use_motif(motif)
+    study.strands = "both" if motif.alphabet.name == "dna" else "forward"
+
+
+def _preset_of(study: PowerStudy) -> str | None:
+    for name in PRESETS:
+        if all(same(getattr(study, key), value) for key, value in preset_settings(name).items()):
+            return name
+    return None
+
+
+def _pattern_text(study: PowerStudy) -> str:
+    return study.pattern if isinstance(study.pattern, str | None) else study.pattern_used  # pyright: ignore[reportReturnType]
+
+
+def _is_nucleotide(study: PowerStudy) -> bool:
+    return study.record.alphabet.is_nucleotide
+
+
+def _gc(study: PowerStudy) -> float | None:
+    if study.gc is None and _is_nucleotide(study):
+        return round(float(study.background_model.frequencies[1:3].sum()), 4)
+    return study.gc
+
+
+def _density_hint(study: PowerStudy) -> str:
+    digits = 3 - int(np.log10(study.density or 1))
+    return f"λ = {study.lam:.{min(digits, 15)}g}: {one_site_per(study.spacing, study.record.alphabet)}"
+
+
+def _length_hint(study: PowerStudy) -> str:
+    total = study.length * study.n_sequences
+    return f"{total:,} {length_unit(study.record.alphabet)} in all, with about {total / study.spacing:,.{int(total < 10 * study.spacing)}f} sites"
+
+
+def _chance(probability: float) -> str:
+    return format_pvalue(float(np.log10(probability))) if probability > 0 else "nil"
+
+
+def _test_in_words(study: PowerStudy) -> str:
+    if study.critical_count < 0:
+        return "Even a count of 0 would not be significant here: the sequence is too short."
+    side = "fewer" if study.alternative == "under" else "more"
+    return (
+        f"A count of {study.critical_count:,} or {side} is significant. Without the motif, the chance of that is "
+        f"{_chance(study.size)}, for a level of {study.alpha:g}. The bars are exact."
+    )
+
+
+def _comparison_in_words(study: PowerStudy) -> str:
+    lines = []
+    for method, row in study.comparison.to_dict("index").items():
+        line = f"{plots.METHOD_LABELS[str(method)]}: critical count {row['critical_count']:,}, power {percent(row['power'])}."
+        if method != "exact" and np.isfinite(row["true_size"]):
+            line += f" That test truly has size {_chance(row['true_size'])} and power {percent(row['true_power'])}."
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _simulation_in_words(study: PowerStudy) -> str:
+    if study.simulated is None:
+        return "Simulate adds points from random sequences to both curves, with 95% error bars."
+    left_out = " Longer sequences are left out: they would take too long." * (
+        study.length_curve["length"].max() * study.n_sequences * study.runs > POINT_LETTERS
+    )
+    return f"The squares are the shares of {study.runs:,} random data sets in which the test succeeded.{left_out}"
