@@ -19,7 +19,7 @@ _PRIMES = re.compile(r"^5['’′]-?|-?3['’′]$")
 _SEQUENCE_HEADING = re.compile(
     r"(?i)(.{0,30}[ _.])?(seq|sequence|site|peptide|promoter|dna|rna|oligo)s?([ _.(].{0,30})?"
 )
-_NAME_HEADING = re.compile(r"(?i)(.{0,30}[ _.])?(name|id|gene|locus|accession|identifier)s?([ _.].{0,30})?")
+NAME_HEADING = re.compile(r"(?i)(.{0,30}[ _.])?(name|id|gene|locus|accession|identifier)s?([ _.].{0,30})?")
 
 
 @dataclass
@@ -141,7 +141,7 @@ def _columns(rows: Rows) -> Texts:
         )
     column = max(found, key=lambda at: sum(map(len, columns[at])))
     others = [at for at, cells in enumerate(columns) if cells and at != column]
-    label = [at for at in others if at < len(headings) and _NAME_HEADING.fullmatch(headings[at])] or others
+    label = [at for at in others if at < len(headings) and NAME_HEADING.fullmatch(headings[at])] or others
     body = [(number, cells + [""] * (width - len(cells))) for number, cells in rows[first:]]
     texts = Texts(
         [cells[label[0]] if label else "" for _, cells in body],

@@ -15,6 +15,8 @@ from motifviz.formats.limits import MAX_LINES, MAX_SEQUENCES, check_limit
 from motifviz.formats.sequence_tables import Texts, parse_sequence_table
 from motifviz.formats.source import Source, naming, read_text, shown, source_name
 
+SPACING = ' \t\n\f\v",;'
+"""What may stand between the letters of a sequence."""
 MASK = bytes.maketrans(bytes(range(97, 123)), b"X" * 26)
 """Turns lower case into X, which is unknown in DNA, RNA and protein alike."""
 
@@ -28,7 +30,7 @@ _SIGNATURES = {
 }
 _INDENTED = re.compile(r'\n[ \t"]{1,20}>')
 _COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
-_SPACING = str.maketrans("", "", ' \t\n\f\v",;')
+_SPACING = str.maketrans("", "", SPACING)
 _NUMBERING = str.maketrans("", "", "0123456789")
 
 
@@ -57,6 +59,8 @@ def read_sequences(source: Source, *, alphabet: Alphabet | str | None = None, sk
 def sequence_layout(text: str) -> tuple[str, int]:
     """The name of the format that ``text`` starts like and where it starts; no name for tables and plain lines."""
     head = text[:20_000]
+    if head.startswith("##gff-version") and (start := text.find("\n>")) > 0:
+        return "FASTA", start + 1
     found = [(match.start(), name) for name, pattern in _SIGNATURES.items() if (match := pattern.search(head))]
     start, name = min(found, default=(0, ""))
     return name, start

@@ -13,11 +13,13 @@ from xopen import xopen
 
 from motifviz.formats.limits import MAX_FILE_BYTES, MAX_LINES, MAX_UPLOAD_BYTES, check_limit
 
+TWO_BIT_SIGNATURES = (b"\x43\x27\x41\x1a", b"\x1a\x41\x27\x43")
+
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _NOT_TEXT = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"): "a Word, Excel or zip file; save it as plain text or CSV",
     (b"%PDF",): "a PDF file; copy its text into a plain text file",
-    (b"\x43\x27\x41\x1a", b"\x1a\x41\x27\x43"): "a 2bit genome; give it as the genome",
+    TWO_BIT_SIGNATURES: "a 2bit genome; give it as the genome",
 }
 
 
@@ -99,7 +101,7 @@ def open_raw(source: Source) -> io.BufferedReader:
         raise type(error)(f"{name}: {(error.strerror or 'cannot be opened').lower()}") from None
 
 
-def read_blocks(source: Source, size: int = 1 << 22) -> Iterator[bytes]:
+def read_blocks(source: Source, size: int = 1 << 22) -> Generator[bytes]:
     """The decompressed bytes of ``source``, ``size`` at a time."""
     total = 0
     with open_raw(source) as raw, xopen(raw, "rb", threads=0) as file:
@@ -114,6 +116,23 @@ def read_blocks(source: Source, size: int = 1 << 22) -> Iterator[bytes]:
             if isinstance(source, Content) and total > source.limit:
                 raise ValueError(f"it unpacks to more than the limit of {source.limit / 1e6:g} MB; give a smaller part")
             yield block
+
+
+def whole_lines(source: Source, size: int = 1 << 22) -> Iterator[bytes]:
+    """Blocks of about ``size`` bytes that end where a line does, except that a longer line is cut."""
+    rest = b""
+    for block in read_blocks(source, size):
+        end = max(block.rfind(b"\n"), block.rfind(b"\r", -100_000)) + 1 or len(block)
+        yield b"".join([rest, memoryview(block)[:end]])
+        rest = block[end:]
+    if rest:
+        yield rest
+
+
+def read_head(source: Source, size: int) -> bytes:
+    """The first ``size`` decompressed bytes, or all if there are fewer."""
+    with contextlib.closing(read_blocks(source, size)) as blocks:
+        return next(blocks, b"")
 
 
 def read_bytes(source: Source) -> bytes:
@@ -131,7 +150,11 @@ def read_bytes(source: Source) -> bytes:
 
 def read_text(source: Source) -> str:
     """The text of ``source``, with ``\\n`` for every line ending."""
-    data = read_bytes(source)
+    return decode(read_bytes(source))
+
+
+def decode(data: bytes) -> str:
+    """``data`` as text, with ``\\n`` for every line ending."""
     for signatures, what in _NOT_TEXT.items():
         if data.startswith(signatures):
             raise ValueError(f"this is {what}")

@@ -1,0 +1,281 @@
+"""Genomes, which are streamed or cut without being held whole."""
+
+import contextlib
+import functools
+import io
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from motifviz.core.alphabet import DNA, Alphabet
+from motifviz.core.sequences import Loci, Sequences, offsets_of
+from motifviz.formats.chromosomes import chromosome_keys, match_chromosomes
+from motifviz.formats.limits import MAX_LETTERS, check_limit
+from motifviz.formats.sequences import choose_alphabet, read_sequences
+from motifviz.formats.source import (
+    TWO_BIT_SIGNATURES,
+    Content,
+    Source,
+    naming,
+    open_raw,
+    read_head,
+    rereadable,
+    source_name,
+)
+from motifviz.formats.twobit import TwoBit
+
+Codes = NDArray[np.uint8]
+Piece = tuple[str, int, Codes]
+"""A record's name, a start in it, and the codes from there."""
+
+SMALL_BYTES = 16_000_000
+"""A file that unpacks to less is read once and kept, since cutting and scanning it again then cost nothing."""
+
+_PIECE = 1 << 20
+_GZIP_RATIO = 3.3
+
+
+@dataclass(frozen=True, repr=False)
+class Genome:
+    """A FASTA (compressed or not), 2bit or GenBank file of any size. Nothing is ever written beside it.
+
+    It pickles as its path, so it is cheap to send to other processes.
+
+    Parameters
+    ----------
+    source
+        A path, or a :class:`~motifviz.Content`.
+    skip_masked
+        Treat lower-case letters as unknown.
+    letters
+        The alphabet, if it is not to be told from the file.
+    label
+        What messages call it, if not the file's name.
+    """
+
+    source: Source
+    skip_masked: bool = field(default=False, kw_only=True)
+    letters: Alphabet | str | None = field(default=None, kw_only=True)
+    label: str = field(default="", kw_only=True)
+
+    def __post_init__(self) -> None:
+        source = rereadable(self.source)
+        open_raw(source).close()
+        if not isinstance(source, Content):
+            object.__setattr__(self, "label", self.label or source_name(source))
+            source = Path(source).expanduser().absolute()  # Workers may stand in another folder.
+        object.__setattr__(self, "source", source)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_whole"}
+
+    def __repr__(self) -> str:
+        return f"<Genome {self.name}>"
+
+    @property
+    def name(self) -> str:
+        """What messages call this genome."""
+        return self.label or source_name(self.source)
+
+    @functools.cached_property
+    def _head(self) -> bytes:
+        with naming(self.source):
+            return read_head(self.source, 100_000)
+
+    @property
+    def _is_two_bit(self) -> bool:
+        return self._head.startswith(TWO_BIT_SIGNATURES)
+
+    @functools.cached_property
+    def is_streamed(self) -> bool:
+        """Whether this is a 2bit or large FASTA file, which is read afresh for each use."""
+        if not self._head.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b">", b";", b"#", *TWO_BIT_SIGNATURES)):
+            return False
+        with naming(self.source):
+            return self._is_two_bit or (
+                not self._head.startswith(b"##gff") and len(read_head(self.source, SMALL_BYTES)) == SMALL_BYTES
+            )
+
+    @functools.cached_property
+    def _whole(self) -> Sequences:
+        return read_sequences(self.source, alphabet=self.letters, skip_masked=self.skip_masked)
+
+    @functools.cached_property
+    def alphabet(self) -> Alphabet:
+        """DNA for a genome; a large set of transcripts or proteins can be streamed too."""
+        if not self.is_streamed:
+            return self._whole.alphabet
+        lines = [] if self._is_two_bit else self._head.decode(errors="ignore").splitlines()
+        with naming(self.source):
+            sample = "".join(line for line in lines if not line.lstrip("\ufeff").startswith((">", ";", "#")))
+            return choose_alphabet(sample, self.letters if lines else DNA)
+
+    @functools.cached_property
+    def lengths(self) -> dict[str, int]:
+        """The letters in each record. A large FASTA file is read through once to find them."""
+        if self._is_two_bit:
+            with self._two_bit() as file:
+                return file.lengths
+        return {name: start + len(codes) for name, start, codes in self._pieces()}
+
+    @property
+    def estimated_length(self) -> int:
+        """About how many letters there are, without reading a large file through."""
+        if self._is_two_bit or not self.is_streamed or "lengths" in vars(self):
+            return sum(self.lengths.values())
+        with open_raw(self.source) as raw:
+            plain = raw.read(10) == self._head[:10]
+            return int(raw.seek(0, io.SEEK_END) * (0.985 if plain else _GZIP_RATIO))
+
+    @contextlib.contextmanager
+    def _two_bit(self) -> Generator[TwoBit]:
+        with naming(self.source), open_raw(self.source) as raw:
+            yield TwoBit(raw, self.skip_masked)
+
+    def _pieces(self) -> Iterator[Piece]:
+        if self._is_two_bit:
+            with self._two_bit() as file:
+                for name, length in file.lengths.items():
+                    starts = list(range(0, length or 1, _PIECE))
+                    for start, codes in zip(starts, file.cut(name, starts, [*starts[1:], length]), strict=True):
+                        yield name, start, codes
+        elif self.is_streamed:
+            from motifviz.formats.fasta_stream import fasta_pieces  # Small files are spared numba's start-up.
+
+            with naming(self.source):
+                yield from fasta_pieces(self.source, self.alphabet, self.skip_masked)
+        else:
+            yield from ((name, 0, self._whole.codes_of(index)) for index, name in enumerate(self._whole.names))
+
+    def chunks(self, size: int = 4_000_000, overlap: int = 0) -> Iterator[Sequences]:
+        """The genome in order, ``size`` new letters at a time. Short records share a chunk and long ones are cut.
+
+        In a chunk, ``names`` and ``loci`` give each piece's record and its start there. A piece that goes on from
+        the chunk before begins with the last ``overlap`` letters of that one, and only such a piece starts after 0.
+        So with ``overlap`` one less than a motif's width, every window lies whole in exactly one piece.
+        """
+        if overlap < 0 or size < 1:
+            raise ValueError(f"size must be 1 or more and overlap 0 or more, not {size} and {overlap}")
+        held: list[tuple[str, int, list[Codes]]] = []
+        room = size
+        for name, start, codes in self._pieces():
+            if not start:
+                held.append((name, 0, []))
+            while len(codes) > room:
+                # A first piece no longer than the overlap would make the next start at 0 as well.
+                take = max(room, overlap + 1 - start) if room or start else 0
+                if take >= len(codes):
+                    break
+                held[-1][2].append(codes[:take])
+                codes, start = codes[take:], start + take
+                chunk = self._join(held if start else held[:-1])
+                yield chunk
+                kept = min(overlap, start)
+                held, room = [(name, start - kept, [chunk.codes[len(chunk.codes) - kept :]])], size
+            held[-1][2].append(codes)
+            room = max(room - len(codes), 0)
+        if held:
+            yield self._join(held)
+
+    def _join(self, held: Sequence[tuple[str, int, list[Codes]]]) -> Sequences:
+        names = tuple(name for name, _, _ in held)
+        codes = np.concatenate([np.empty(0, np.uint8), *(part for _, _, parts in held for part in parts)])
+        offsets = offsets_of([sum(map(len, parts)) for _, _, parts in held])
+        starts = np.array([start for _, start, _ in held], np.int64)
+        loci = Loci(np.array(names, object), starts, np.zeros(len(names), bool))
+        return Sequences(codes, offsets, names, self.alphabet, loci, source=self.name)
+
+    def load(self) -> Sequences:
+        """The whole genome in memory, a byte for each letter."""
+        if not self.is_streamed:
+            return replace(self._whole, source=self.name)
+        with naming(self.source):
+            held: dict[str, list[Codes]] = defaultdict(list)
+            total = 0
+            for name, _, codes in self._pieces():
+                total += len(codes)
+                check_limit(total, MAX_LETTERS, "letters in memory", "scan it as a genome, or cut regions from it")
+                held[name].append(codes)
+        return replace(self._join([(name, 0, parts) for name, parts in held.items()]), loci=None)
+
+    def sample(self, n_letters: int = 10_000_000, *, window: int = 10_000) -> Sequences:
+        """All of a genome of up to ``n_letters``, or else between half of that and that, in evenly spread windows.
+
+        The windows do not depend on the file's format.
+        """
+        window = max(1, min(window, n_letters // 2))
+        kept: list[tuple[int, str, int, Codes]] = []
+        lengths: dict[str, int] = {}
+        stride, passed = 1, 0
+        for name, start, codes in self._pieces():
+            end = passed + len(codes)
+            while end > stride * (n_letters // window or 1) * window:
+                stride *= 2
+                kept = [entry for entry in kept if entry[0] % stride == 0]
+            for index in range(-(-(passed // window) // stride) * stride, -(-end // window), stride):
+                low = max(index * window - passed, 0)
+                kept.append((index, name, start + low, codes[low : (index + 1) * window - passed].copy()))
+            passed, lengths[name] = end, start + len(codes)
+        vars(self)["lengths"] = lengths
+        held: list[tuple[str, int, list[Codes]]] = []
+        reached = None
+        for _, name, start, codes in kept:
+            if reached != (name, start):
+                held.append((name, start, []))
+            held[-1][2].append(codes)
+            reached = (name, start + len(codes))
+        return self._join(held)
+
+    def cut(self, chromosomes: Sequence[str], starts: list[int], ends: list[int]) -> tuple[dict[str, str], list[Codes]]:
+        """The genome's name for each chromosome that it has, and the codes of each interval, clipped to its end.
+
+        Intervals must have ``0 <= start <= end``. Those on an unknown chromosome come back empty.
+        """
+        groups: dict[str, list[int]] = defaultdict(list)
+        for index, chromosome in enumerate(chromosomes):
+            groups[chromosome].append(index)
+        if not self._is_two_bit:
+            return self._cut_in_passing(groups, np.array(starts, np.int64), np.array(ends, np.int64))
+        found = [np.empty(0, np.uint8)] * len(starts)
+        with self._two_bit() as file:
+            names = match_chromosomes(groups, file.lengths)
+            for given, name in names.items():
+                low, high = ([min(side[i], file.lengths[name]) for i in groups[given]] for side in (starts, ends))
+                for index, codes in zip(groups[given], file.cut(name, low, high), strict=True):
+                    found[index] = codes
+        return names, found
+
+    def _cut_in_passing(
+        self, groups: dict[str, list[int]], starts: NDArray[np.int64], ends: NDArray[np.int64]
+    ) -> tuple[dict[str, str], list[Codes]]:
+        by_key: dict[str, list[str]] = defaultdict(list)
+        for given in groups:
+            for key in chromosome_keys(given):
+                by_key[key].append(given)
+        names: dict[str, str] = {}
+        lengths: dict[str, int] = {}
+        parts: dict[int, list[Codes]] = defaultdict(list)
+        here = low = high = starts[:0]
+        for name, start, codes in self._pieces():
+            if not start:
+                near = {given for key in chromosome_keys(name) for given in by_key.get(key, ())}
+                mine = [given for given in match_chromosomes(near, [name]) if given == name or given not in names]
+                names |= dict.fromkeys(mine, name)
+                here = np.array([index for given in mine for index in groups[given]], np.int64)
+                low, high = starts[here], ends[here]
+                parts |= {index: [] for index in here.tolist()}
+            lengths[name] = start + len(codes)
+            if here.size:
+                inside = (low < start + len(codes)) & (high > start)
+                spans = (here[inside], np.maximum(low[inside] - start, 0), high[inside] - start)
+                for index, first, last in zip(*(span.tolist() for span in spans), strict=True):
+                    parts[index].append(codes[first:last].copy())
+        vars(self)["lengths"] = lengths
+        empty = np.empty(0, np.uint8)
+        pieces = (parts[index] for index in range(len(starts)))
+        return names, [found[0] if len(found) == 1 else np.concatenate([empty, *found]) for found in pieces]

@@ -1,0 +1,132 @@
+"""The one way in for what users give as their sequences: sequences, intervals or gene names."""
+
+import re
+from dataclasses import replace
+
+from motifviz.core.alphabet import Alphabet
+from motifviz.core.sequences import Sequences
+from motifviz.formats.annotation import Annotation, read_annotation
+from motifviz.formats.genome import Genome
+from motifviz.formats.intervals import cut_intervals, looks_like_intervals
+from motifviz.formats.regions import UPSTREAM, upstream_regions
+from motifviz.formats.sequence_tables import NAME_HEADING, split_rows
+from motifviz.formats.sequences import encode_texts, parse_sequences, sequence_layout
+from motifviz.formats.source import (
+    TWO_BIT_SIGNATURES,
+    Source,
+    naming,
+    read_head,
+    read_text,
+    rereadable,
+    source_name,
+)
+
+_BASES = re.compile(r"(?i)[ACGTUN]{10}")
+
+
+def read_input(
+    source: Source,
+    *,
+    genome: Genome | Source | None = None,
+    annotation: Annotation | Source | None = None,
+    alphabet: Alphabet | str | None = None,
+    skip_masked: bool = False,
+    upstream: int = UPSTREAM,
+    downstream: int = 0,
+    clip: bool = True,
+    peak_width: int | None = None,
+) -> Sequences:
+    """Read sequences, or cut them from a genome by intervals or gene names. The content decides which.
+
+    Parameters
+    ----------
+    source
+        A path or a :class:`~motifviz.Content`: anything that :func:`~motifviz.read_sequences` takes, BED,
+        narrowPeak, or a list of genes.
+    genome
+        Needed for intervals and gene names.
+    annotation
+        Needed for gene names, unless the genome is a GenBank or GFF3 file with genes.
+    alphabet, skip_masked
+        As in :func:`~motifviz.read_sequences`.
+    upstream, downstream, clip
+        For gene names: the letters before each gene's start and from it on, and whether to stop at the
+        neighbouring gene.
+    peak_width
+        For intervals: take this many letters around each summit or centre.
+    """
+    source = rereadable(source)
+    name = source_name(source)
+    if genome is not None and not isinstance(genome, Genome):
+        genome = Genome(genome)
+    if genome and skip_masked and not genome.skip_masked:
+        genome = replace(genome, skip_masked=True)
+    with naming(source):
+        if read_head(source, 4) in TWO_BIT_SIGNATURES:
+            return Genome(source, skip_masked=skip_masked).load()
+        text = read_text(source)
+        is_table = not sequence_layout(text)[0]
+        if is_table and looks_like_intervals(text) and (genome or not _BASES.search(text[:10_000])):
+            if genome is None:
+                raise ValueError("it holds intervals; give the genome to cut them from")
+            return _as_alphabet(cut_intervals(text, genome, name, peak_width), alphabet)
+        if is_table and (genome or annotation) and not _BASES.search(text[:10_000]):
+            if annotation is not None and not isinstance(annotation, Annotation):
+                annotation = read_annotation(annotation)
+            annotation = annotation or (genome and annotation_in(genome))
+            if names := _gene_names(text, annotation):
+                if genome is None or annotation is None:
+                    raise ValueError("it holds gene names; give both the genome and its annotation (GFF3 or GenBank)")
+                cut = upstream_regions(names, genome, annotation, upstream=upstream, downstream=downstream, clip=clip)
+                return _as_alphabet(cut, alphabet)
+        if peak_width:
+            raise ValueError("a peak width applies to intervals, and it holds sequences; leave the width out")
+        return encode_texts(parse_sequences(text), name, alphabet, skip_masked)
+
+
+def open_input(
+    source: Source, *, alphabet: Alphabet | str | None = None, skip_masked: bool = False, **options: object
+) -> Sequences | Genome:
+    """Like :func:`read_input`, but a 2bit or large FASTA file comes back as a :class:`Genome` to stream."""
+    source = rereadable(source)
+    whole = Genome(source, skip_masked=skip_masked, letters=alphabet)
+    if whole.is_streamed:
+        return whole
+    return read_input(source, alphabet=alphabet, skip_masked=skip_masked, **options)  # pyright: ignore[reportArgumentType]
+
+
+def annotation_in(genome: Genome) -> Annotation | None:
+    """The genes in the genome's own file, if it is of a kind that has them."""
+    with naming(genome.source):
+        head = read_head(genome.source, 20_000).decode(errors="ignore").lstrip("\ufeff").replace("\r", "\n")
+    has_features = sequence_layout(head)[0] in ("GenBank", "EMBL") and re.search(r"(?m)^(FT|  ) {3}(gene|CDS) ", head)
+    return read_annotation(genome.source) if has_features or head.startswith("##gff") else None
+
+
+def _as_alphabet(sequences: Sequences, alphabet: Alphabet | str | None) -> Sequences:
+    wanted = sequences.alphabet if alphabet is None else Alphabet.of(alphabet)
+    if not wanted.is_nucleotide:
+        raise ValueError(f"regions of a genome are DNA, but {wanted.label} is needed")
+    return replace(sequences, alphabet=wanted)
+
+
+def _gene_names(text: str, annotation: Annotation | None) -> list[str]:
+    """The words of a list of genes, or the column of a table that names most; none if they are short sites."""
+    rows = [cells for _, cells in split_rows(text)[0]]
+    words = [word for cells in rows for cell in cells for word in re.findall(r"[^\s,;]+", cell)]
+    known = set(filter(annotation.find, words)) if annotation else set()
+    if 2 * sum(word not in known and not word.upper().strip("ACGTUN-") for word in words) >= len(rows):
+        return []
+    if not known:
+        return words
+    first = next(at for at, cells in enumerate(rows) if any(known & set(re.findall(r"[^\s,;]+", x)) for x in cells))
+    rows = [
+        cells
+        for at, cells in enumerate(rows)
+        if at >= first or not (len(" ".join(cells).split()) > 1 or NAME_HEADING.fullmatch("".join(cells)))
+    ]
+    words = [word for cells in rows for cell in cells for word in re.findall(r"[^\s,;]+", cell)]
+    if len(rows) == 1 or 3 * sum(word in known for word in words) > 2 * len(words):
+        return words
+    columns = [[cells[at] for cells in rows if at < len(cells) and cells[at]] for at in range(min(len(rows[0]), 100))]
+    return max(columns, key=lambda column: sum(cell in known for cell in column))

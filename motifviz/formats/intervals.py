@@ -1,0 +1,119 @@
+"""BED, narrowPeak and lists of ``chr1:101-200``."""
+
+import re
+
+import numpy as np
+
+from motifviz.core.sequences import Sequences
+from motifviz.core.wording import counted
+from motifviz.formats.genome import Genome
+from motifviz.formats.limits import MAX_LETTERS
+from motifviz.formats.regions import Regions, cut_regions
+from motifviz.formats.sequence_tables import Rows, split_rows
+from motifviz.formats.source import Source, naming, read_text, shown, source_name
+
+_COORDINATE = r"-?[0-9][0-9.,]{0,20}(?:[eE]\+?[0-9]{1,2})?"
+_INTERVAL = re.compile(
+    rf'^ *"?[^\s>#,;]{{1,200}}([\t ,;"]{{1,20}}){_COORDINATE}[\t ,;"]{{1,20}}{_COORDINATE}(?![^\s,;"])', re.M
+)
+_LOCATION = re.compile(r'^ *"?([^\s>#]{1,200}):([0-9,]{1,16})(?:-|–|\.\.)([0-9,]{1,16})"?[ \t]*$', re.M)
+_PREAMBLE = re.compile(r"^(?:track|browser)\b.*", re.M)
+_GROUPED = re.compile(r"[0-9]{1,3}(?:([,. ])[0-9]{3})(?:\1[0-9]{3})*")
+_FURTHEST = 10**12
+
+
+def looks_like_intervals(text: str) -> bool:
+    """Whether the first lines of ``text`` are a chromosome and two coordinates each."""
+    lines = [line for line in text[:200_000].split("\n") if line.strip() and not line.startswith("#")]
+    lines = [line for line in lines[:50] if not _PREAMBLE.match(line)]
+    found = sum(bool(_INTERVAL.match(line) or _LOCATION.match(line)) for line in lines)
+    return found > 0 and found >= min(len(lines) - 3, len(lines) / 2) and not any(line[0] == ">" for line in lines)
+
+
+def read_intervals(source: Source, genome: Genome, *, peak_width: int | None = None) -> Sequences:
+    """Cut the intervals of a BED or narrowPeak file from ``genome``, along their strand if they have one.
+
+    Anchors are narrowPeak's summits, or else the centres. With ``peak_width``, each interval is replaced by that
+    many letters around its anchor.
+    """
+    with naming(source):
+        return cut_intervals(read_text(source), genome, source_name(source), peak_width)
+
+
+def cut_intervals(text: str, genome: Genome, source: str, peak_width: int | None) -> Sequences:
+    """:func:`read_intervals` for text that has been read."""
+    if peak_width is not None and not 1 <= peak_width <= MAX_LETTERS:
+        raise ValueError(f"peak_width must be 1 to {MAX_LETTERS:,}, not {peak_width}")
+    rows, notes = _interval_rows(text)
+    starts, ends = (np.array([_coordinate(cells[at], number) for number, cells in rows], np.int64) for at in (1, 2))
+    if (wrong := ends < starts).any():
+        number, cells = rows[int(wrong.argmax())]
+        raise ValueError(f"line {number}: the end {cells[2]} lies before the start {cells[1]}; put the lower first")
+    reverse = np.array([cells[5:6] == ["-"] for _, cells in rows])
+    anchors, anchor_name = (starts + ends - reverse) // 2, "centre"
+    if all(len(cells) == 10 and re.fullmatch(_COORDINATE, cells[9]) for _, cells in rows):
+        summits = np.array([_coordinate(cells[9], number) for number, cells in rows], np.int64)
+        given = (summits >= 0) & (summits <= ends - starts)
+        anchors, anchor_name = np.where(given, starts + summits, anchors), "summit" if given.any() else "centre"
+        if given.any() and not given.all():
+            notes.append(f"The centre stands in for the summit of {counted(int((~given).sum()), 'peak')}.")
+    if peak_width:
+        starts = anchors - (peak_width - reverse) // 2
+        ends = starts + peak_width
+        notes.append(f"Took {counted(peak_width, 'letter')} around each {anchor_name}.")
+    elif (ends - starts).max() <= 1:
+        raise ValueError("the intervals are single positions; give a peak width to take the letters around them")
+    elif (wrong := ends == starts).any():
+        raise ValueError(f"line {rows[int(wrong.argmax())][0]}: the interval is empty; remove it, or give a peak width")
+    if reverse.any():
+        notes.append(f"Read {counted(int(reverse.sum()), 'interval')} along the reverse strand, as the file says.")
+    names = [
+        cells[3] if len(cells) > 3 and cells[3] not in ("", ".") else f"{cells[0]}:{start}-{end}"
+        for (_, cells), start, end in zip(rows, starts.tolist(), ends.tolist(), strict=True)
+    ]
+    regions = Regions(names, [cells[0] for _, cells in rows], starts, ends, reverse, anchors, anchor_name)
+    return cut_regions(regions, genome, source, notes)
+
+
+def _interval_rows(text: str) -> tuple[Rows, list[str]]:
+    notes = []
+    if _LOCATION.search(text[:10_000]):
+        text = _LOCATION.sub(lambda m: f"{m[1]}\t{int('0' + m[2].replace(',', '')) - 1}\t{m[3].replace(',', '')}", text)
+        notes.append("Read chromosome:start-end as genome browsers write it: from 1, with the end included.")
+    rows, _ = split_rows(_PREAMBLE.sub("", text) if "track" in text or "browser" in text else text)
+    while rows and not any(cells[0] for _, cells in rows):
+        rows = [(number, cells[1:]) for number, cells in rows if cells[1:]]
+    first = next(
+        (i for i, (_, row) in enumerate(rows) if any(re.fullmatch(_COORDINATE, x) for x in row[1:3]) and row[2:]), None
+    )
+    if first is None:
+        raise ValueError("no intervals were found; give BED or narrowPeak: chromosome, start and end on each line")
+    if first:
+        notes.append(f"Took {counted(first, 'line')} at the top for headings, from {shown(' '.join(rows[0][1]))}.")
+    rows = rows[first:]
+    for number, cells in rows:
+        while len(cells) > 3 and not cells[-1]:
+            cells.pop()
+        if len(cells) < 3:
+            raise ValueError(f"line {number}: {shown(' '.join(cells))} is not a chromosome, a start and an end")
+    return rows, notes
+
+
+def _coordinate(cell: str, line: int) -> int:
+    if cell.isdecimal() and len(cell) < 13:
+        return int(cell)
+    if _GROUPED.fullmatch(cell) and len(cell) < 16 and not re.fullmatch(r"[0-9]+[.]000", cell):
+        return int(re.sub(r"\D", "", cell))
+    if re.fullmatch(r"-?[0-9]+([.,][0-9]*)?([eE]\+?[0-9]{1,2})?", cell):
+        value = float(cell.replace(",", "."))
+        digits = len(re.sub(r"\D", "", re.split("[eE]", cell)[0]).rstrip("0"))
+        # R writes 1e+05 only where that is exact, and shorter. Spreadsheets and awk round to 1.23E+08.
+        if (
+            "e" in cell.lower()
+            and 3 <= digits < len(f"{value:.0f}")
+            and ("E" in cell or len(cell) >= len(f"{value:.0f}"))
+        ):
+            raise ValueError(f"line {line}: {cell} has been rounded; save the coordinates as whole numbers")
+        if value.is_integer() and abs(value) < _FURTHEST:
+            return int(value)
+    raise ValueError(f"line {line}: {shown(cell)} is not a whole-number coordinate")

@@ -1,0 +1,44 @@
+"""Real data to try things on, as ``mv.examples``.
+
+>>> import motifviz as mv
+>>> mv.examples.crp()
+<18 DNA sequences, 1,890 letters>
+>>> mv.examples.lexa().n_sites
+22
+"""
+
+from motifviz.formats.examples import (
+    SOS_GENES,
+    crp,
+    crp_sites,
+    ecoli_genes,
+    ecoli_genome,
+    lexa_sites,
+    site_letters,
+    sos_promoters,
+    sos_sites,
+)
+from motifviz.models.motif import Motif
+
+__all__ = [
+    "SOS_GENES",
+    "crp",
+    "crp_motif",
+    "crp_sites",
+    "ecoli_genes",
+    "ecoli_genome",
+    "lexa",
+    "lexa_sites",
+    "sos_promoters",
+    "sos_sites",
+]
+
+
+def lexa() -> Motif:
+    """E. coli's LexA, from the 22 boxes of :func:`lexa_sites`."""
+    return Motif.from_sites(lexa_sites(), name="LexA")
+
+
+def crp_motif() -> Motif:
+    """E. coli's CRP, from the 24 known sites of :func:`crp_sites`."""
+    return Motif.from_sites(site_letters(crp(), crp_sites()), name="CRP")
