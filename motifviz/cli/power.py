@@ -43,9 +43,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_parameters(density, PowerStudy, "density", "lam")
     density.add_argument("--observed", type=float, metavar="COUNT", help="Estimate the density from this count.")
     density.add_argument("--sequences", metavar="FILE", help="Estimate the density from these sequences.")
-    add_parameters(
-        parser, PowerStudy, "length", "n_sequences", "alpha", "target_power", "alternative", "strands", "overlap", "method"
-    )  # fmt: skip
+    add_parameters(parser, PowerStudy, "length", "n_sequences", "alpha", "target_power", "alternative")
+    add_parameters(parser, PowerStudy, "strands", "overlap", "method")
     wanted = parser.add_mutually_exclusive_group()
     wanted.add_argument("--solve", choices=list(_SOLVERS), help="Find only this, and fail if it cannot be reached.")
     wanted.add_argument("--curve", choices=["length", "density"], help="Print power against this, by each method.")

@@ -29,6 +29,7 @@ from motifviz.power.sentences import length_unit, one_site_per, percent
 MAX_RUNS = 10_000
 """The most runs a point that a visitor may ask for."""
 _CHAIN = ("motif", "pattern", "strands", "overlap")
+_SIDES = {"Over-representation": "over", "Under-representation": "under"}
 _METHODS = {
     "Exact where affordable": "auto", "Normal approximation": "normal", "Compound Poisson": "poisson",
     "The paper's rule": "paper",
@@ -84,7 +85,7 @@ class PowerPage(Dashboard[PowerStudy]):
                     span=lambda study: (1, max(2, min(100_000, MAX_LETTERS // study.length))),
                 ),
                 Choice(self, "strands", "Strands", {"One": "forward", "Both": "both"}, shown=_is_nucleotide),
-                Choice(self, "alternative", "Test for", {"Over-representation": "over", "Under-representation": "under"}),
+                Choice(self, "alternative", "Test for", _SIDES),
                 Switch(self, "overlap", "Count overlapping occurrences"),
                 Choice(self, "method", "Method of the answer", _METHODS),
                 SliderControl(self, "runs", "Simulated runs a point", span=(100, MAX_RUNS), log=True, limit=MAX_RUNS),
@@ -202,7 +203,8 @@ def _density_hint(study: PowerStudy) -> str:
 
 def _length_hint(study: PowerStudy) -> str:
     total = study.length * study.n_sequences
-    return f"{total:,} {length_unit(study.record.alphabet)} in all, with about {total / study.spacing:,.{int(total < 10 * study.spacing)}f} sites"
+    sites = total / study.spacing
+    return f"{total:,} {length_unit(study.record.alphabet)} in all, with about {sites:,.{int(sites < 10)}f} sites"
 
 
 def _chance(probability: float) -> str:
@@ -222,7 +224,8 @@ def _test_in_words(study: PowerStudy) -> str:
 def _comparison_in_words(study: PowerStudy) -> str:
     lines = []
     for method, row in study.comparison.to_dict("index").items():
-        line = f"{plots.METHOD_LABELS[str(method)]}: critical count {row['critical_count']:,}, power {percent(row['power'])}."
+        label = plots.METHOD_LABELS[str(method)]
+        line = f"{label}: critical count {row['critical_count']:,}, power {percent(row['power'])}."
         if method != "exact" and np.isfinite(row["true_size"]):
             line += f" That test truly has size {_chance(row['true_size'])} and power {percent(row['true_power'])}."
         lines.append(line)

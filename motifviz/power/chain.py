@@ -17,7 +17,7 @@ Integers = NDArray[np.int64]
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """A sparse Markov chain that takes one step a letter."""
+    """A sparse Markov chain that takes one step a letter. Its edges are in order of target."""
 
     source: NDArray[np.uint32]
     target: NDArray[np.uint32]
@@ -113,10 +113,10 @@ class Product:
             seen = np.sort(np.concatenate([seen, frontier]))
 
         source, target, move, cell = map(np.concatenate, zip(*found, strict=True))
-        pairs, edge = np.unique(seen.searchsorted(source) * seen.size + seen.searchsorted(target), return_inverse=True)
+        pairs, edge = np.unique(seen.searchsorted(target) * seen.size + seen.searchsorted(source), return_inverse=True)
         chances = (extremes[:, before, after] * sites.emissions[after, letter])[:, move]
         return cls(
-            sites, automaton, (pairs // seen.size).astype(np.uint32), (pairs % seen.size).astype(np.uint32),
+            sites, automaton, (pairs % seen.size).astype(np.uint32), (pairs // seen.size).astype(np.uint32),
             automaton.matched[seen % shape[2]], seen.searchsorted(starts), int(seen.searchsorted(shape[1] * shape[2])),
             edge, chances, np.where(sites.free[after[move]], cell, -1),
         )  # fmt: skip

@@ -12,7 +12,7 @@ from motifviz.core.information import Floats
 from motifviz.core.parallel import Workers
 from motifviz.core.progress import Progress
 from motifviz.power.detection import MAX_LETTERS, Test
-from motifviz.power.process import Process
+from motifviz.power.process import Process, ladder
 from motifviz.power.simulation import simulate_counts
 
 METHODS = ("exact", "normal", "poisson")
@@ -31,18 +31,15 @@ def length_grid(length: int, required: int | None, copies: int, points: int = 15
 
 
 def density_grid(density: float, required: float | None) -> Floats:
-    """Densities that cover ``density``, closer together about ``required``.
-
-    They come from one fixed ladder, so their laws serve again when the length or the level changes.
-    """
+    """Densities that cover ``density``, closer together about ``required``."""
     centre, own = (
         round(12 * math.log10(x)) for x in (required or HIGHEST_PLOTTED_DENSITY, density or required or 0.01)
     )
     low, high = 6 * (min(centre - 16, own - 1) // 6), -6 * (-max(centre + 5, own + 1) // 6)
     rungs = [
-        k for k in range(low, high + 1) if k % (1 if abs(k - centre) < 7 else 2 if abs(k - centre) < 15 else 6) == 0
+        k for k in range(low, high + 1) if k % (2 if -15 < k - centre < 7 else 6) == 0
     ]
-    return np.unique(np.minimum(10 ** (np.array(rungs) / 12), max(HIGHEST_PLOTTED_DENSITY, density)))
+    return np.unique(np.minimum([ladder(rung) for rung in rungs], max(HIGHEST_PLOTTED_DENSITY, density)))
 
 
 def by_length(test: Test, density: float, lengths: Floats, copies: int) -> pd.DataFrame:

@@ -20,7 +20,6 @@ EXACT_BUDGET = 10_000_000_000
 """Multiplications that one exact distribution may take: by default, and when it is asked for by name."""
 
 _KEPT_WEIGHTS = 4_000_000
-_DENSE = (0.2, 0.4, 0.7, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +72,12 @@ class Process:
         """The laws when a site starts at a free position with probability ``density``."""
         if density == 0:
             return self.null
-        if (laws := self._kept.get(density)) is None:
-            if len(self._kept) > min(300, _KEPT_WEIGHTS // self._weights.shape[1] + 2):
-                self._kept.clear()
+        if (laws := self._kept.pop(density, None)) is None:
             chain = self.structure.planted.chain(self._weights, density)
-            laws = self._kept[density] = Laws(chain, self.automaton.width, self.automaton.overlap, self.budget)
+            laws = Laws(chain, self.automaton.width, self.automaton.overlap, self.budget)
+            for oldest in list(self._kept)[: -min(200, _KEPT_WEIGHTS // chain.weight.size + 2)]:
+                self._kept.pop(oldest, None)
+        self._kept[density] = laws
         return laws
 
     @functools.cached_property
@@ -126,16 +126,22 @@ class Process:
         return self.structure.planted.weights(self.contexts)
 
 
+def ladder(rung: int) -> float:
+    """A density from a fixed ladder of 12 to a decade. Searches and curves share it, and so share their laws."""
+    return 10 ** (rung / 12)
+
+
 def first_density(excess: Callable[[float], float], start: float, most: float = 1) -> float | None:
     """The lowest density up to ``most`` at which ``excess`` reaches 0, bracketed upwards from about ``start``."""
     from scipy.optimize import brentq  # Slow to import, and few commands need it.
 
     if excess(0) >= 0:
         return 0.0
-    decades = [10.0**exponent for exponent in range(min(math.floor(math.log10(start)), -1), 0)]
+    # A high density costs most, as the chain forgets slowly, so the steps shorten there.
+    rungs = [*range(12 * math.floor(math.log10(start)), -36, 6), *range(-36, 1, 2)]
     low = 0.0
-    for high in [density for density in (*decades, *_DENSE) if density < most] + [most]:
+    for high in [density for density in map(ladder, rungs) if density < most] + [most]:
         if excess(high) >= 0:
-            return float(brentq(excess, low, high, xtol=1e-300, rtol=1e-7))  # pyright: ignore[reportArgumentType]
+            return float(brentq(excess, low, high, xtol=1e-300, rtol=1e-6))  # pyright: ignore[reportArgumentType]
         low = high
     return None

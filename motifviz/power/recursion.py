@@ -17,6 +17,7 @@ from motifviz.power.chain import Chain
 
 MAX_CLUMP_SIZE = 5_000
 _MAX_CELLS = 20_000_000
+_LANES = 4
 _PROBES = 24
 _SETTLED = 1e-12
 _NEGLIGIBLE = 1e-17
@@ -36,12 +37,13 @@ class Recursion:
 
 def recurse(chain: Chain, budget: float) -> Recursion:
     """Run the recursion until it settles, or has taken ``budget`` multiplications."""
-    steps, counts, marks = 24 * chain.memory + 64, 48, np.flatnonzero(chain.matched[:, 0])
+    steps, counts, marks = 48 * chain.memory + 64, 64, np.flatnonzero(chain.matched[:, 0])
+    first = chain.target.searchsorted(np.arange(chain.start.size + 1, dtype=np.uint32)).astype(np.uint32)
     while True:
         counts = max(2, min(counts, _MAX_CELLS // chain.start.size))
         tails, flows, mass = np.zeros((steps + 1, counts)), np.zeros((steps, counts)), chain.start.copy()
         done, used, settled, budget = _recurse(
-            chain.source, chain.target, chain.weight, marks, chain.memory, float(budget), mass, tails, flows
+            chain.source, first, chain.weight, marks, chain.memory, float(budget), mass, tails, flows
         )
         if settled or budget <= 0 or 16 * flows.size > _MAX_CELLS:
             return Recursion(tails[:done, :used].copy(), flows[:done, :used].copy(), mass if settled else None)
@@ -51,7 +53,7 @@ def recurse(chain: Chain, budget: float) -> Recursion:
 @kernel
 def _recurse(
     source: NDArray[np.uint32],
-    target: NDArray[np.uint32],
+    first: NDArray[np.uint32],
     weight: Floats,
     marks: NDArray[np.int64],
     memory: int,
@@ -61,22 +63,29 @@ def _recurse(
     flows: Floats,
 ) -> tuple[int, int, bool, float]:
     """Fill ``tails`` and ``flows``, and advance ``mass``. Returns rows, columns, whether it settled, budget left."""
-    now, then = np.zeros((flows.shape[1], mass.size)), np.zeros((flows.shape[1], mass.size))
+    # Counts are kept in blocks of _LANES, so that one look at an edge moves several.
+    blocks = flows.shape[1] // _LANES + 1
+    now, then = np.zeros((blocks, mass.size, _LANES)), np.zeros((blocks, mass.size, _LANES))
     for state in range(mass.size):
-        now[0, state] = mass[state]
+        now[0, state, 0] = mass[state]
     used, done, settled = 1, 0, False
     while not settled and budget > 0 and done < flows.shape[0] and used < flows.shape[1]:
+        for block in range((used - 1) // _LANES + 1):
+            old, new = now[block], then[block]
+            for state in range(mass.size):
+                a = b = c = d = 0.0
+                for edge in range(first[state], first[state + 1]):
+                    row, chance = source[edge], weight[edge]
+                    a, b = a + old[row, 0] * chance, b + old[row, 1] * chance
+                    c, d = c + old[row, 2] * chance, d + old[row, 3] * chance
+                new[state, 0], new[state, 1], new[state, 2], new[state, 3] = a, b, c, d
         rate = 0.0
         for k in range(used - 1, -1, -1):
-            old, new = now[k], then[k]
-            for state in range(mass.size):
-                new[state] = 0
-            for edge in range(weight.size):
-                new[target[edge]] += old[source[edge]] * weight[edge]
             for state in marks:
-                flows[done, k] += new[state]
-                then[k + 1, state] = new[state]
-                new[state] = 0
+                arrived = then[k // _LANES, state, k % _LANES]
+                flows[done, k] += arrived
+                then[(k + 1) // _LANES, state, (k + 1) % _LANES] = arrived
+                then[k // _LANES, state, k % _LANES] = 0
             tails[done + 1, k] = tails[done, k] + flows[done, k]
             rate += flows[done, k]
         now, then = then, now
@@ -106,7 +115,7 @@ def _recurse(
     for state in range(mass.size):
         mass[state] = 0
         for k in range(used):
-            mass[state] += now[k, state]
+            mass[state] += now[k // _LANES, state, k % _LANES]
     return done, used, settled, budget
 
 

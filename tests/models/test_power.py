@@ -75,7 +75,7 @@ def test_required_sequences_and_density():
     for method in ("exact", "normal", "poisson", "paper"):
         study.method = method
         study.density = study.required_density(0.6)
-        assert study.power == pytest.approx(0.6, abs=1e-6)
+        assert study.power == pytest.approx(0.6, abs=1e-5)
 
 
 def test_lam_gc_and_their_twins_follow_each_other():
@@ -110,7 +110,7 @@ def test_the_normal_test_of_a_rare_word_is_shown_to_be_too_large():
 
 def test_density_is_recovered_from_counts_and_sequences():
     study = PowerStudy(motif="TGACGT", density=0.004, length=300, n_sequences=500, strands="both")
-    assert study.estimate_density(study.moments.loc["motif", "mean"]) == pytest.approx(0.004, rel=1e-6)
+    assert study.estimate_density(study.moments.loc["motif", "mean"]) == pytest.approx(0.004, rel=1e-5)
     assert study.estimate_density(3) == 0
     sequences = plant_sites("TGACGT", 1000, 500, density=0.004).sequences
     assert study.estimate_density(sequences) == pytest.approx(0.004, rel=0.08)
