@@ -1,6 +1,5 @@
 """The app's server."""
 
-import functools
 import multiprocessing
 import os
 from collections.abc import Sequence
@@ -21,7 +20,7 @@ def serve(*, port: int, address: str, origins: Sequence[str], folder: str | None
         if not Path(folder).is_dir():
             raise ValueError(f"--folder must be a folder, and {folder} is none")
         os.environ[FOLDER_VARIABLE] = folder
-    routes = {slug: functools.partial(app_page, slug) for slug in PAGES}
+    routes = {slug: lambda slug=slug: app_page(slug) for slug in PAGES}
     server: Any = pn.serve(
         {"/": routes["motif"]} | routes,
         port=port, address=address, show=show, title="motifviz", start=False, verbose=False,
