@@ -299,7 +299,7 @@ class Dashboard(Viewer, Generic[M]):
                     control.restore(twin, query[name])
                     self._compute(self._stale(twin, slow=False), twin)
             except (ValueError, TypeError) as error:
-                errors[name] = f"The link's setting of {name} was left out: {error}"
+                errors[name] = f"The link's setting of {name} was left out. {explain(ValueError(error))}"
             else:
                 self.model.adopt(twin)
                 del errors[name]

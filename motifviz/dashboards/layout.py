@@ -6,6 +6,7 @@ import panel as pn
 
 from motifviz.dashboards.elements import Folded, Text
 
+_FILL = ":host { align-self: stretch !important; height: auto !important; }"
 _CARD = {"border": "1px solid #88888844", "border-radius": "6px", "padding": "10px 12px", "min-width": "0"}
 
 
@@ -16,8 +17,8 @@ def column(*parts: Any, **more: Any) -> pn.Column:
 
 def card(heading: str, *parts: Any, note: str = "", wide: bool = False) -> pn.Column:
     """A titled box for :func:`grid`, with a line that says how to read it. ``wide`` takes a whole row."""
-    styles = _CARD | {"align-self": "stretch"} | ({"grid-column": "1 / -1"} if wide else {})
-    return column(Text(heading, "heading"), *([Text(note)] if note else []), *parts, styles=styles)
+    styles = _CARD | ({"grid-column": "1 / -1"} if wide else {})
+    return column(Text(heading, "heading"), *([Text(note)] if note else []), *parts, styles=styles, stylesheets=[_FILL])
 
 
 def grid(*cards: Any, columns: int = 2) -> pn.Column:

@@ -21,6 +21,7 @@ _MAX_JSON = 2_000_000
 _NO_SITES = "The link holds the counts only: the sites were too many for it."
 
 
+@functools.lru_cache(maxsize=64)
 def jaspar_id(motif: Motif) -> str | None:
     """The id under which the bundled JASPAR holds this very matrix."""
     library = jaspar()

@@ -11,7 +11,9 @@ from bokeh.models import ColumnDataSource, FixedTicker
 from numpy.typing import NDArray
 
 from motifviz.plots.chart import Chart, Layer
+from motifviz.plots.style import GREY
 
+_SMALL_LEGEND = ":host { gap: 0 8px !important; } .bk-label { font-size: 12px !important; }"
 _LONG = 400
 """Columns longer than this travel as binary; each of those costs two websocket frames, so short ones are lists."""
 
@@ -56,6 +58,10 @@ class LiveChart:
         # Room for any tick label: a border that changes makes the browser lay out the whole page again.
         self.figure.update(name=self.name, min_border_left=64, min_border_right=30, sizing_mode="stretch_width")
         self.figure.toolbar.logo = None
+        if self.figure.title:
+            self.figure.title.update(text_color=GREY, text_font_size="13px")
+        for legend in self.figure.legend:
+            legend.stylesheets = [_SMALL_LEGEND]
 
     def _push(self, index: int, layer: Layer, before: Layer | None) -> None:
         columns = layer.positions | layer.extras

@@ -5,6 +5,7 @@ from typing import Any
 
 import param
 
+from motifviz.core.wording import counted
 from motifviz.dashboards.controls import Choice, SliderControl, Switch
 from motifviz.dashboards.elements import Actions
 from motifviz.dashboards.frame import Dashboard
@@ -77,6 +78,7 @@ class MotifPage(Dashboard[NullEnsemble]):
         return grid(
             card(
                 "This motif",
+                self.text(_describe, on=("motif",)),
                 self.chart("logo", observed_logo, on=("motif", *_LOGO)),
                 logo_downloads(self, _observed, self._logo_options),
                 send_buttons(self, _observed, "power", "scan"),
@@ -110,7 +112,7 @@ class MotifPage(Dashboard[NullEnsemble]):
             ),
             card(
                 "How rare is this much information by chance?",
-                self.text(lambda null: f"For N random sites, the chance of at least this IC is {null.pvalue}."),
+                self.text(_chance),
                 self.chart(
                     "pvalues",
                     lambda null: plots.pvalue_curves.chart(null, relative=self.relative),
@@ -131,6 +133,18 @@ class MotifPage(Dashboard[NullEnsemble]):
             f"from motifviz.plots import null as plots\n\nnull = {model_code(model, *names)}\nprint(null.verdict)\n"
             'plots.histogram(null, "igc") + plots.igc_against_ic(null) + plots.pvalue_curves(null)'
         )
+
+
+def _describe(null: NullEnsemble) -> str:
+    if (motif := null.motif) is None:
+        return "Choose a motif on the left to compare it with these null motifs."
+    gc = f", {motif.gc:.0%} GC" if motif.alphabet.is_nucleotide else ""
+    return f"IC {motif.ic:.2f} bits, IGC {motif.igc:.3f}{gc}, consensus {motif.consensus}."
+
+
+def _chance(null: NullEnsemble) -> str:
+    sites = counted(null.n_sites, "random site")
+    return f"The chance that {sites} hold {null.ic:.1f} bits or more is {null.pvalue} ({null.pvalue.method})."
 
 
 def _observed(null: NullEnsemble) -> Motif:

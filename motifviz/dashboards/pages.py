@@ -61,6 +61,8 @@ def dashboard_for(model: Model) -> Dashboard[Any]:
     for page in PAGES.values():
         if page.model in kinds:
             return page.dashboard(model)
+    if "MotifEnrichment" in kinds:  # Part of the Discover page, and not in the menu.
+        return importlib.import_module("motifviz.dashboards.discover_enrichment").EnrichmentPage(model)
     raise TypeError(f"{kinds[0]} has no dashboard")
 
 

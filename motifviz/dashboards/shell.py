@@ -34,7 +34,7 @@ def app_page(slug: str) -> Viewable:
         title=f"motifviz: {page.question}", site_url="motif", busy_indicator=None,
         header=[pn.Row(pn.HSpacer(), *menu, sizing_mode="stretch_width", align="center")],
         sidebar=sidebar, sidebar_width=310, main=main,
-        theme_config={"palette": {"primary": {"main": BLUE}}},
+        theme_config={"chart_style": "standard", "palette": {"primary": {"main": BLUE}}},
     )  # fmt: skip
 
 

@@ -13,7 +13,7 @@ from motifviz.plots.chart import Chart, Layer, boxes, hlines, labels, plot
 from motifviz.plots.glyphs import ceiling, column_places, height_label, outline, spacer_mark, stacks
 from motifviz.plots.style import letter_colors
 
-_ROW = 1.25
+_ROW = 1.35
 """The distance between stacked logos, in full stacks."""
 
 

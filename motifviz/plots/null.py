@@ -3,7 +3,7 @@
 import numpy as np
 
 from motifviz.models.null import NullEnsemble
-from motifviz.plots.chart import Chart, band, bars, line, plot, points, vlines
+from motifviz.plots.chart import Chart, band, bars, line, plot, points, segments, vlines
 from motifviz.plots.logo import logo_rows
 from motifviz.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 
@@ -34,11 +34,13 @@ def histogram(null: NullEnsemble, statistic: str = "igc") -> Chart:
     spread = max(np.ptp(values), 1e-3)
     heights, edges = np.histogram(values, _BINS, (values.min(), values.min() + spread * (1 + 1e-9)))
     shares = heights * 100 / values.size
+    top = 5 * np.ceil(shares.max() / 4)
+    mark = segments(observed, 0, observed, 0.82 * top, color=RED, label="This motif", line_width=3)
     return Chart(
-        [bars(edges, shares, label="Null motifs", fill_alpha=0.75), vlines(observed, color=RED, label="This motif")],
+        [bars(edges, shares, label="Null motifs", fill_alpha=0.75), mark],
         xlabel=IC_AXIS if statistic == "ic" else IGC_AXIS,
         ylabel="Null motifs (%)",
-        ylim=(0, 5 * np.ceil(shares.max() / 5 + 0.8)),
+        ylim=(0, top),
         height=230,
         options={"legend_position": "top_right", "legend_cols": 2},
     )

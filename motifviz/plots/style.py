@@ -36,7 +36,8 @@ def load_backend() -> None:
 
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if not hasattr(shell, "kernel"):
-        hv.Store.set_current_backend("bokeh")
+        if hv.Store.current_backend not in hv.Store.loaded_backends():
+            hv.Store.set_current_backend("bokeh")
         return
     # Running the cell that holds the scripts again clears them from its output.
     run = (shell.get_parent().get("metadata", {}).get("cellId"), shell.execution_count)  # pyright: ignore
