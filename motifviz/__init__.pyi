@@ -23,6 +23,7 @@ from .models.library import write_motifs as write_motifs
 from .models.motif import Motif as Motif
 from .models.null import NullEnsemble as NullEnsemble
 from .models.planting import plant_sites as plant_sites
+from .models.positions import site_positions as site_positions
 from .models.power import PowerStudy as PowerStudy
 from .models.scan import SiteScan as SiteScan
 from .models.significance import ic_evalue as ic_evalue

@@ -39,3 +39,9 @@ def best_similarity(a, b):
             lower[start : start + len(b)] = turned
             values.append(np.corrcoef(upper.ravel(), lower.ravel())[0, 1])
     return max(values)
+
+
+def fisher_log10(k, n_targets, c, n_controls):
+    """The upper tail of the hypergeometric distribution, in whole numbers."""
+    ways = sum(math.comb(n_targets, x) * math.comb(n_controls, k + c - x) for x in range(k, k + c + 1))
+    return math.log10(ways) - math.log10(math.comb(n_targets + n_controls, k + c))

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+import motifviz as mv
+from motifviz.models.compare import match_labels
+
+
+def sampled(motif, n_sites, seed=0):
+    return mv.Motif.from_counts(np.random.default_rng(seed).multinomial(n_sites, motif.frequencies), name="found")
+
+
+def test_a_noisy_reversed_piece_is_named_with_its_family():
+    found = sampled(mv.jaspar()["MA0139"].reverse_complement()[2:14], 30)
+    matches = mv.compare_motifs(found)
+    best = matches.set_index("target").loc[mv.jaspar()["MA0139"].id]
+    assert (best["offset"], best["strand"], best["overlap"], best["convincing"]) == (2, "-", 12, True)
+    assert matches["pvalue"].is_monotonic_increasing
+    assert match_labels(matches, [found])[0].startswith("CTCF (MA")
+    assert match_labels(matches, [found])[0].endswith("; More than 3 adjacent zinc fingers)")
+
+
+def test_scrambled_motifs_are_seldom_convincing():
+    rng = np.random.default_rng(0)
+    records = mv.jaspar().records[::20]
+    motifs = [mv.Motif.from_counts(rng.permuted(record.counts, axis=1), name=record.id) for record in records]
+    one, two = mv.compare_motifs(motifs, threads=1), mv.compare_motifs(motifs, threads=2)
+    assert one.equals(two)
+    assert np.mean([bool(label) for label in match_labels(one, motifs)]) < 0.15
+
+
+def test_rna_is_compared_on_one_strand_unless_asked():
+    motif = mv.Motif.from_sites(["UGUAAAUAGG", "UGUACAUAGG"], name="query")
+    library = [motif.reverse_complement(), *mv.jaspar("fungi")]
+    assert set(mv.compare_motifs(motif, library, top=0, max_evalue=1000)["strand"]) == {"+"}
+    assert mv.compare_motifs(motif, library, strands="both").loc[0, ["target", "strand"]].tolist() == ["query", "-"]
+
+
+def test_protein_needs_a_library_of_its_own():
+    motif = mv.Motif.from_sites(["GKWYEILK", "GRWYEIAR"], name="lipocalin")
+    assert mv.compare_motifs(motif).empty
+    assert match_labels(mv.compare_motifs(motif), [motif]) == [""]
+    assert match_labels(mv.compare_motifs(motif, motif), [motif]) == ["lipocalin"]
+    with pytest.raises(ValueError, match="give a library of protein motifs"):
+        mv.compare_motifs(motif, mv.jaspar("fungi"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"top": -1}, "top must be"),
+        ({"max_evalue": 0}, "max_evalue must be"),
+        ({"strands": "reverse"}, "strands must be"),
+        ({"library": []}, "holds no motifs"),
+        ({"library": "motifs.meme"}, "see read_motifs"),
+    ],
+)
+def test_bad_arguments_are_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        mv.compare_motifs(mv.jaspar()["MA0139"], **options)
