@@ -1,0 +1,77 @@
+"""The background of a scan: as given, or fitted to what is scanned."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from motifviz.core.background import MAX_ORDER, Background, count_words
+from motifviz.core.information import frequencies
+from motifviz.core.progress import Progress
+from motifviz.core.sequences import Sequences
+from motifviz.scan.chunks import Stream, Streamed, total_letters
+
+NAMES = ("auto", "uniform", *(f"order{order}" for order in range(MAX_ORDER + 1)))
+AUTO_LETTERS = (250, 2_500, 25_000)
+"""What ``"auto"`` needs to fit order 0, 1 or 2, times the size of the alphabet: 1, 10 and 100 kbp of DNA."""
+
+
+def choose_background(
+    value: Any, source: Sequences | Streamed, *, both_strands: bool = True, progress: Progress | None = None
+) -> Background:
+    """The background named by ``value``: one of ``NAMES``, letter frequencies, or a :class:`Background`.
+
+    ``"auto"`` fits the order from 0 to 2 that BIC prefers among those with enough letters, or is uniform if
+    there are too few for any. For ``both_strands`` a word and its reverse complement get the same chance.
+    """
+    alphabet = source.alphabet
+    if isinstance(value, str) and value != "uniform":
+        if value not in NAMES:
+            return choose_background(_frequencies(value), source, both_strands=both_strands)
+        if value != "auto":
+            counts = _count(source, int(value[-1]), progress or Progress())
+        else:
+            counts = _simplest(_count(source, 2 if alphabet.size <= 4 else 0, progress or Progress()))
+            if counts is None:
+                return Background.uniform(alphabet)
+        return Background.from_counts(counts, alphabet, both_strands=both_strands)
+    given = Background.of(value, alphabet)
+    if both_strands and alphabet.is_nucleotide:
+        return Background((given.words + np.flip(given.words).T) / 2, alphabet)
+    return given
+
+
+def _frequencies(text: str) -> list[float]:
+    try:
+        return [float(word) for word in re.split(r"[,;\s]+", text.strip())]
+    except ValueError:
+        raise ValueError(
+            f"background must be auto, uniform, order0 to order{MAX_ORDER}, or letter frequencies such as "
+            f"0.3,0.2,0.2,0.3, not {text!r}"
+        ) from None
+
+
+def _count(source: Sequences | Streamed, order: int, progress: Progress) -> NDArray[np.int64]:
+    if isinstance(source, Sequences):
+        return count_words(source, order)
+    progress.start("Fitting the background", total_letters(source))
+    counts = np.zeros((source.alphabet.size,) * (order + 1), np.int64)
+    for chunk in Stream(source, order):
+        progress.check()
+        counts += count_words(Sequences(chunk.codes, chunk.offsets, (), source.alphabet), order)
+        progress.advance(chunk.codes.size)
+    return counts
+
+
+def _simplest(counts: NDArray[np.int64]) -> NDArray[np.int64] | None:
+    """The counts of the order with the best BIC, or None if there are too few for any."""
+    size, total = counts.shape[0], int(counts.sum())
+    best, chosen = -np.inf, None
+    for order in range(counts.ndim):
+        words = counts.sum(tuple(range(counts.ndim - 1 - order)))
+        if total >= AUTO_LETTERS[order] * size:
+            fit = (words * np.log(frequencies(words), out=np.zeros(words.shape), where=words > 0)).sum()
+            if (bic := fit - size**order * (size - 1) / 2 * np.log(total)) > best:
+                best, chosen = bic, words
+    return chosen

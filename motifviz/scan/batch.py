@@ -1,0 +1,132 @@
+"""One task of a scan: a batch of motifs on one chunk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from motifviz.core.alphabet import Alphabet
+from motifviz.core.jit import kernel
+from motifviz.scan.chunks import Chunk
+from motifviz.scan.hits import Hits
+from motifviz.scan.scores import Scorer
+from motifviz.scan.tracks import Integers, Tracks, make_track, pack, scan_tracks
+
+MAX_HITS = 20_000_000
+"""The most hits that a scan holds: about 4 GB."""
+TOO_MANY = f"the scan would give more than {MAX_HITS:,} hits; lower the p-value, or scan fewer motifs at a time"
+_RESCORED = 2**17
+
+
+class Rules(NamedTuple):
+    """How windows become hits."""
+
+    both_strands: bool = True
+    best: bool = False
+    """Whether only the best window of each sequence is wanted."""
+    merge_strands: bool = True
+    """Whether an interval that passes on both strands is reported once."""
+    portable: bool = False
+    """Whether to do without the vector filter."""
+    letters: bool = True
+    """Whether to spell out the sites."""
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Several chains, with a track each; or one model of another kind, with a track for each gap and component."""
+
+    alphabet: Alphabet
+    tracks: Tracks
+    motifs: NDArray[np.int32]
+    """The motif of each track."""
+    steps: Integers
+    gaps: Integers
+    left_widths: Integers
+    palindromes: NDArray[np.bool_]
+    rescored: tuple[Scorer, float] | None
+    """The scorer and the threshold, if the tracks only bound the score."""
+
+    @classmethod
+    def build(cls, motifs: Sequence[tuple[int, Scorer, float]]) -> "Batch":
+        """Pack motifs, each given as its number, its scorer and its threshold in bits."""
+        tracks, rows = [], []
+        for number, scorer, threshold in motifs:
+            least = np.ceil(threshold * scorer.steps - 1e-6)
+            for gap in scorer.gaps:
+                for chain in scorer.ceilings(gap):
+                    tracks.append(make_track(chain, least))
+                    rows.append((number, scorer.steps, gap, scorer.left_width, scorer.is_palindrome))
+        numbers, steps, gaps, lefts, palindromes = np.array(rows).T
+        rescored = None if motifs[0][1].is_chain else motifs[0][1:]
+        alphabet = motifs[0][1].background.alphabet
+        return cls(alphabet, pack(tracks), numbers.astype(np.int32), steps, gaps, lefts, palindromes > 0, rescored)
+
+    def scan(self, chunk: Chunk, runs: Integers, pieces: Integers, rules: Rules) -> Hits:
+        """The hits in ``chunk``, given its runs, by motif and position."""
+        rows = scan_tracks(
+            self.tracks, chunk.codes, runs, both_strands=rules.both_strands, best=rules.best and not self.rescored,
+            portable=rules.portable, most=MAX_HITS,
+        )  # fmt: skip
+        if rows is None:
+            raise ValueError(TOO_MANY)
+        if self.rescored:
+            rows, scores = self._rescore(chunk, rows, rules.best)
+        else:
+            scores = rows[:, 4] / self.steps[rows[:, 0]]
+        track, run, position, strand, _ = rows.T
+        if rules.merge_strands and rules.both_strands:
+            if (twins := np.flatnonzero((position[1:] == position[:-1]) & (track[1:] == track[:-1]))).size:
+                kept = np.ones(len(rows), bool)
+                kept[twins + (scores[twins] >= scores[twins + 1])] = False
+                (track, run, position, strand, _), scores = rows[kept].T, scores[kept]
+            strand = strand * ~self.palindromes[track]
+        piece, widths = pieces[run], self.tracks.index[:, 0][track]
+        start = position + (chunk.starts - chunk.offsets[:-1])[piece]
+        sites = np.empty(len(track), object)
+        if rules.letters:
+            text = self.alphabet.letters
+            symbols = np.frombuffer(bytearray((text + text.lower()).encode()), np.uint8)
+            spans = np.stack([position, widths, strand, self.left_widths[track], self.gaps[track]], axis=1)
+            sites[:] = _spell(chunk.codes, spans, symbols, widths.sum()).tobytes().decode().splitlines()
+        sequence = chunk.sequences[piece].astype(np.int32)
+        return Hits(self.motifs[track], sequence, start, start + widths, strand > 0, scores, sites)
+
+    def _rescore(self, chunk: Chunk, rows: Integers, best: bool) -> tuple[Integers, NDArray]:
+        """The windows whose true score passes, and those scores."""
+        assert self.rescored is not None
+        scorer, threshold = self.rescored
+        gaps, scores, kept = self.gaps[rows[:, 0]], np.empty(len(rows)), [np.empty(0, np.int64)]
+        for gap in np.unique(gaps).tolist():
+            chosen = np.flatnonzero(gaps == gap)
+            rows[chosen, 0] = rows[chosen[0], 0]  # The components of a mixture become one track.
+            chosen = chosen[np.unique(2 * rows[chosen, 2] + rows[chosen, 3], return_index=True)[1]]
+            windows = np.lib.stride_tricks.sliding_window_view(chunk.codes, scorer.model.width + gap)
+            for part in np.split(chosen, range(_RESCORED, chosen.size, _RESCORED)):
+                words, reverse = windows[rows[part, 2]], rows[part, 3] > 0
+                words[reverse] = 3 - words[reverse, ::-1]
+                scores[part] = scorer.gapped_scores(words, gap)
+            chosen = chosen[scores[chosen] >= threshold - 2e-9]
+            if best:
+                tops = np.full(rows[:, 1].max() + 1, -np.inf)
+                np.maximum.at(tops, rows[chosen, 1], scores[chosen])
+                chosen = chosen[scores[chosen] == tops[rows[chosen, 1]]]
+            kept.append(chosen)
+        chosen = np.concatenate(kept)
+        return rows[chosen], scores[chosen]
+
+
+@kernel
+def _spell(codes: NDArray[np.uint8], spans: Integers, symbols: NDArray[np.uint8], letters: int) -> NDArray[np.uint8]:
+    """A line of text for each row (position, width, strand, start of the spacer, its length)."""
+    text, at = np.empty(letters + spans.shape[0], np.uint8), 0
+    for n in range(spans.shape[0]):
+        position, width, left = spans[n, 0], spans[n, 1], spans[n, 3]
+        for i in range(width):
+            code = 3 - codes[position + width - 1 - i] if spans[n, 2] else codes[position + i]
+            text[at + i] = symbols[code + (symbols.size // 2 if left <= i < left + spans[n, 4] else 0)]
+        text[at + width] = 10
+        at += width + 1
+    return text

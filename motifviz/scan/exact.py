@@ -1,0 +1,116 @@
+"""Exact p-values: dynamic programming over (context, score) for chains, and enumeration for short words."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from motifviz.core.information import Floats
+from motifviz.core.jit import kernel
+from motifviz.scan.scores import Scorer, background_chain, background_model, widen
+from motifviz.scan.tail import Tail
+
+MAX_ENUMERATED = 4**9
+"""The most words that are scored one by one."""
+MAX_CELLS = 2**25
+"""The most (context, score) pairs in the dynamic programme: 512 MB."""
+
+
+def has_exact_tail(scorer: Scorer) -> bool:
+    """Whether :func:`exact_tail` applies."""
+    return scorer.is_chain or scorer.model.alphabet.size**scorer.span <= MAX_ENUMERATED
+
+
+def exact_tail(scorer: Scorer, pvalue: float = 1.0) -> Tail:
+    """The exact distribution of the score, from its maximum down to ``pvalue`` at least."""
+    if not has_exact_tail(scorer):
+        raise ValueError(
+            f"no exact method applies to this {'two-block' if scorer.model.spacer else scorer.model.kind} model of "
+            f"{scorer.span} letters; use method 'auto' or 'tilted'"
+        )
+    if not scorer.is_chain:
+        return _enumerate(scorer)
+    deficits, best, full = _deficits(scorer.terms)
+    chances = widen(background_chain(scorer.background, scorer.model.width), scorer.order)
+    # Only the top of the distribution is needed. p(S) <= 2^-S, and the threshold is seldom far below that bound.
+    further = 8 * scorer.steps
+    depth = full if pvalue >= 1 else max(best + round(math.log2(pvalue) * scorer.steps) + further // 2, further // 4)
+    while True:
+        depth = min(depth, full)
+        if depth * deficits.shape[1] > MAX_CELLS:
+            raise ValueError(
+                f"exact p-values for {scorer.model.width} positions with contexts of {scorer.order} letters need too "
+                "much memory; use a background of lower order, or method 'tilted'"
+            )
+        masses = _masses(deficits, chances, depth)
+        if depth == full or masses.sum() > pvalue * 1.001:
+            break
+        depth, further = depth + further, further * 2
+    masses[0] = max(masses[0], 5e-324)  # The best word stays listed even if its probability underflows.
+    reached = np.flatnonzero(masses)[::-1]
+    return Tail.of_masses("exact", (best - reached) / scorer.steps, masses[reached])
+
+
+def _enumerate(scorer: Scorer) -> Tail:
+    words = np.indices((scorer.model.alphabet.size,) * scorer.span, np.uint8).reshape(scorer.span, -1).T
+    scores, which = np.unique(scorer.scores(words), return_inverse=True)
+    chances = np.exp(background_model(scorer.background, scorer.span).log_probabilities(words))
+    return Tail.of_masses("exact", scores, np.bincount(which, chances))
+
+
+@kernel
+def _deficits(terms: NDArray[np.int32]) -> tuple[NDArray[np.int64], int, int]:
+    """What each letter costs against the best way to finish the word; the best score; and the scores' range.
+
+    No cost is negative, so a partial word that has lost too much can be dropped.
+    """
+    width, contexts, size = terms.shape
+    deficits = np.empty(terms.shape, np.int64)
+    best = np.zeros((width + 1, contexts), np.int64)
+    worst = np.zeros((width + 1, contexts), np.int64)
+    for i in range(width - 1, -1, -1):
+        for context in range(contexts):
+            high, low = -(2**60), 2**60
+            for letter in range(size):
+                after = (context * size + letter) % contexts
+                deficits[i, context, letter] = terms[i, context, letter] + best[i + 1, after]
+                high = max(high, deficits[i, context, letter])
+                low = min(low, terms[i, context, letter] + worst[i + 1, after])
+            best[i, context], worst[i, context] = high, low
+            for letter in range(size):
+                deficits[i, context, letter] = high - deficits[i, context, letter]
+    return deficits, best[0, 0], best[0, 0] - worst[0, 0]
+
+
+@kernel
+def _masses(deficits: NDArray[np.int64], chances: Floats, depth: int) -> Floats:
+    """The probability of each total deficit from 0 to ``depth``."""
+    width, contexts, size = deficits.shape
+    old, new = np.empty((contexts, depth + 1)), np.empty((contexts, depth + 1))
+    # A row is valid from its low to its high, and cleared only as that range grows.
+    low, high = np.full((width + 1, contexts), depth + 1), np.zeros((width + 1, contexts), np.int64)
+    old[0, 0], low[0, 0], high[0, 0] = 1.0, 0, 1
+    for i in range(width):
+        for context in range(contexts):
+            for letter in range(size):
+                after, cost = (context * size + letter) % contexts, deficits[i, context, letter]
+                if low[i, context] + cost <= depth:
+                    low[i + 1, after] = min(low[i + 1, after], low[i, context] + cost)
+                    high[i + 1, after] = max(high[i + 1, after], min(high[i, context] + cost, depth + 1))
+        for context in range(contexts):
+            cleared = new[context, low[i + 1, context] : high[i + 1, context]]
+            for k in range(cleared.size):
+                cleared[k] = 0.0
+        for context in range(contexts):
+            for letter in range(size):
+                cost, chance = deficits[i, context, letter], chances[i, context, letter]
+                source = old[context, low[i, context] : max(min(high[i, context], depth + 1 - cost), 0)]
+                target = new[(context * size + letter) % contexts, low[i, context] + cost :]
+                for k in range(source.size):
+                    target[k] += chance * source[k]
+        old, new = new, old
+    masses = np.zeros(depth + 1)
+    for context in range(contexts):
+        for k in range(low[width, context], high[width, context]):
+            masses[k] += old[context, k]
+    return masses

@@ -1,0 +1,61 @@
+"""Hits as arrays, and their q-values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+
+from motifviz.core.information import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """One entry a hit. Coordinates are 0-based and end-exclusive, on the strand given."""
+
+    motif: NDArray[np.int32]
+    sequence: NDArray[np.int32]
+    start: NDArray[np.int64]
+    end: NDArray[np.int64]
+    reverse: NDArray[np.bool_]
+    score: Floats
+    site: NDArray[np.object_]
+    """The letters in the motif's orientation; those of a spacer in lower case."""
+
+    @classmethod
+    def join(cls, parts: Sequence["Hits"]) -> "Hits":
+        """All of ``parts``, of which there may be none."""
+        kinds = (np.int32, np.int32, np.int64, np.int64, bool, np.float64, object)
+        columns = (
+            np.concatenate([np.empty(0, kind), *(getattr(part, field.name) for part in parts)], dtype=kind)
+            for field, kind in zip(fields(Hits), kinds, strict=True)
+        )
+        return cls(*columns)  # pyright: ignore[reportArgumentType]
+
+    def take(self, chosen: NDArray) -> "Hits":
+        """The hits at these indices, or where this mask is true."""
+        return Hits(*(getattr(self, field.name)[chosen] for field in fields(Hits)))
+
+    def best_of(self, *keys: NDArray) -> "Hits":
+        """The best of the hits that agree in all ``keys``; on a tie the leftmost, then the forward one."""
+        order = np.lexsort((self.end, self.reverse, self.start, -self.score, *keys[::-1]))
+        first = np.zeros(order.size, bool)
+        first[:1] = True
+        for key in keys:
+            first[1:] |= np.diff(key[order]) != 0
+        return self.take(order[first])
+
+    def __len__(self) -> int:
+        return self.motif.size
+
+
+def qvalues(ascending: Floats, tests: float) -> Floats:
+    """Benjamini and Hochberg's q-values for the smallest p-values of ``tests`` tests.
+
+    The p-values that are not listed could only lower these, so they are safe.
+
+    >>> qvalues(np.array([0.001, 0.004, 0.005]), 10).round(4).tolist()
+    [0.01, 0.0167, 0.0167]
+    """
+    rates = ascending * tests / np.arange(1, ascending.size + 1)
+    return np.minimum(np.minimum.accumulate(rates[::-1])[::-1], 1.0)
