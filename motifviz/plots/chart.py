@@ -171,6 +171,8 @@ class Chart:
             "height": self.height, "responsive": True, "shared_axes": False, "toolbar": "right",
             "autohide_toolbar": True, "active_tools": [], "legend_opts": {"spacing": 0, "padding": 4, "margin": 4},
         }  # fmt: skip
+        # HoloViews' default, WebGL, is slower than a plain canvas for plots of this size.
+        options["backend_opts"] = {"plot.output_backend": "canvas"}
         if self.whole_x:
             options["xticks"] = BasicTicker(min_interval=1, num_minor_ticks=0, desired_num_ticks=12)
         for name, ticks in (("xticks", self.xticks), ("yticks", self.yticks)):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -70,6 +71,26 @@ class Address(str):
 
 def app(*options, **more):
     return server("motifviz", "serve", "--no-show", *options, **more)
+
+
+@contextlib.contextmanager
+def jupyterlab(folder):
+    """JupyterLab on ``folder``, with a function that opens one of its notebooks for a visitor and runs every cell."""
+    token = secrets.token_hex()
+    options = [
+        "--allow-root", "--no-browser", "--log-level=ERROR", f"--IdentityProvider.token={token}",
+        "--LabApp.news_url=None", "--LabApp.extension_manager=readonly", "--LabApp.expose_app_in_browser=True",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]  # fmt: skip
+    private = {name: str(Path(folder, ".jupyter")) for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR")}
+    with server("jupyterlab", *options, cwd=folder, env=private) as url:
+
+        def run_notebook(visitor, name):
+            visitor.page.goto(f"{url}/lab/tree/{name}?token={token}")
+            visitor.page.get_by_text("| Idle").wait_for()
+            visitor.page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
+
+        yield run_notebook
 
 
 class Visitor:

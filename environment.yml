@@ -1,0 +1,30 @@
+# conda env create -f environment.yml && conda activate motifviz && motifviz serve
+name: motifviz
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - biopython>=1.85
+  - bokeh>=3.8
+  - charset-normalizer>=3.4
+  - holoviews>=1.22
+  - jinja2>=3.1
+  - jupyterlab>=4.2
+  - lazy-loader>=0.4
+  - linkify-it-py<3
+  - logomaker>=0.8.6
+  - matplotlib-base>=3.9
+  - numba>=0.61
+  - numpy>=2
+  - pandas>=2.2
+  - panel>=1.9
+  - panel-material-ui>=0.11
+  - param>=2.3
+  - platformdirs>=4
+  - scipy>=1.14
+  - tqdm>=4.66
+  - xopen>=2
+  - pip
+  - pip:
+      - --editable .

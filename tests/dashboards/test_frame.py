@@ -1,0 +1,142 @@
+import asyncio
+import base64
+import threading
+
+import numpy as np
+import pytest
+
+from motifviz.dashboards.elements import MAX_UPLOAD, Upload
+from motifviz.dashboards.live_chart import LiveChart
+from motifviz.dashboards.sources import FOLDER_VARIABLE, allowed_files
+from motifviz.plots import chart
+from tests.dashboards.toy import Toy, ToyPage
+
+
+def drawn(page):
+    return list(page.charts["line"].sources[0].data["y"])
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+def test_controls_edit_the_model_and_the_model_moves_the_controls():
+    toy = Toy(length=3)
+    page = ToyPage(toy)
+    figure = page.charts["line"].figure
+    page.controls["slope"].set(2)
+    assert (toy.slope, drawn(page)) == (2, [0, 2, 4])
+    toy.length = 4
+    assert (page.controls["length"].slider.value, drawn(page)) == (4, [0, 2, 4, 6])
+    page.controls["flipped"].set(True)
+    assert drawn(page) == [0, -2, -4, -6]
+    assert page.charts["line"].figure is figure
+    assert figure.y_range.start < -6
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"), [("slope", 7, "cannot be 7"), ("slope", 11, "at most 10"), ("length", 60, "up to 50")]
+)
+def test_an_impossible_setting_keeps_the_last_good_plot(name, value, message):
+    page = ToyPage(Toy(length=3))
+    page.controls[name].set(value)
+    assert message in page.controls[name].slider.error
+    assert (page.model.slope, page.model.length, drawn(page)) == (1, 3, [0, 1, 2])
+    page.controls["slope"].set(3)
+    assert page.controls[name].slider.error == ""
+
+
+def test_a_burst_of_edits_ends_on_the_last():
+    async def drag():
+        page = ToyPage(Toy())
+        for step in range(1, 50):
+            page.controls["slope"].set(step / 8)
+            page.controls["length"].set(step)
+            page.model.caption = f"{step} "
+            await asyncio.sleep(0.001)
+        await until(lambda: drawn(page)[-1] == 49 / 8 * 48 and page.answer.text.startswith("49 last 294"))
+        assert (page.model.slope, page.model.length, page.model.caption) == (49 / 8, 49, "49 ")
+
+    asyncio.run(drag())
+
+
+def test_the_address_holds_the_settings_and_a_bad_one_costs_no_other():
+    page = ToyPage(Toy(), {"slope": "7", "length": "4", "shape": "square", "flipped": "[", "caption": "12"})
+    assert drawn(page) == [0, 1, 4, 9]
+    assert "slope cannot be 7" in page.problem.text and "flipped" in page.problem.text
+    page.controls["slope"].set(0.5)
+    assert page.address.query == "slope=0.5&length=4&shape=square&flipped=false&caption=12"
+
+
+def test_a_run_keeps_edits_made_meanwhile_and_stops_when_the_page_closes():
+    async def run():
+        toy = Toy()
+        toy.gate = threading.Event()
+        page = ToyPage(toy)
+        page.runner.start()
+        await until(lambda: page.runner.running)
+        page.controls["slope"].set(2)
+        await until(lambda: toy.slope == 2)
+        toy.gate.set()
+        await until(lambda: page.answer.text == "last 8 total 10.0")
+        toy.gate.clear()
+        page.runner.start()
+        await until(lambda: page.runner.running)
+        progress = page.runner._progress
+        page.close()
+        assert progress.cancelled
+
+    asyncio.run(run())
+
+
+def test_a_table_sorts_and_sends_one_page():
+    table = ToyPage(Toy(length=50, caption="<i>")).rows
+    for message in ({"sort": 0}, {"sort": 0}, {"page": 1}):
+        table._handle_msg(message)
+    assert table.view["rows"] == [["46", "<i>"], ["45", "<i>"], ["44", "<i>"]]
+
+
+def test_every_kind_of_layer_reaches_its_glyph():
+    def everything(x):
+        colors = ["#112233"] * len(x)
+        return chart.Chart([
+            chart.line(x, x + 1, hover={"Tip": x}), chart.points(x, x + 2, color=colors), chart.band(x, x, x + 3),
+            chart.boxes(x, x + 1, x + 2, x + 3, color=colors), chart.segments(x, x + 1, x + 2, x + 3),
+            chart.vlines(x), chart.hlines(x + 1), chart.labels(x, x + 1, colors),
+        ], xticks={float(len(x)): "n"})  # fmt: skip
+
+    live = LiveChart()
+    live.show(everything(np.zeros(0)))
+    figure = live.figure
+    for x in (np.arange(3.0), np.arange(500.0), np.arange(500.0) + 1):
+        live.show(everything(x))
+        for layer, source in zip(live.chart.layers, live.sources, strict=True):
+            glyph = next(r.glyph for r in figure.renderers if r.data_source is source)
+            for name, column in layer.positions.items():
+                assert list(source.data[getattr(glyph, name)]) == list(column)
+    assert live.figure is figure
+    assert (figure.xaxis.ticker.ticks, figure.xaxis.major_label_overrides) == ([500], {500: "n"})
+
+
+def test_an_upload_arrives_in_pieces_or_is_refused_at_once():
+    got = []
+    upload = Upload(got.append, got.append)
+    for start, piece in ((0, b"AC"), (2, b"GT")):
+        upload._handle_msg({"name": "a", "size": 4, "start": start, "piece": base64.b64encode(piece)})
+    upload._handle_msg({"name": "big", "size": MAX_UPLOAD + 1, "start": 0})
+    assert got[0].data == b"ACGT"
+    assert "big is larger than the 50 MB" in got[1]
+
+
+def test_only_the_allowed_folder_is_offered(tmp_path, monkeypatch):
+    assert allowed_files() == {}
+    folder = tmp_path / "class"
+    folder.mkdir()
+    for path in (tmp_path / "secret.fa", folder / "genome.fa", folder / ".hidden"):
+        path.write_text("ACGT")
+    (folder / "link.fa").symlink_to(tmp_path / "secret.fa")
+    (folder / "up").symlink_to(tmp_path)
+    monkeypatch.setenv(FOLDER_VARIABLE, str(folder))
+    assert list(allowed_files()) == ["genome.fa"]
