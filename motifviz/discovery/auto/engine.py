@@ -1,0 +1,143 @@
+"""The default engine: find a motif in a sample, fit it to more, call its sites in all, mask them, and repeat."""
+
+import functools
+import operator
+
+import numpy as np
+
+from motifviz.core.parallel import Workers, generator
+from motifviz.core.progress import Progress
+from motifviz.core.sequences import Sequences
+from motifviz.discovery.auto.chains import Chains
+from motifviz.discovery.auto.decode import average_posterior, call_sites, posterior_under, settle_edges
+from motifviz.discovery.auto.field import to_sites
+from motifviz.discovery.auto.race import ROUNDS, Race
+from motifviz.discovery.auto.sampler import GAP, LEFT, PALINDROME, RIGHT, Tally
+from motifviz.discovery.auto.setup import FIT_LETTERS, SEARCH_LETTERS, Setup
+from motifviz.discovery.controls import cut_up, masked, subsample
+from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Ints, Preview, Sites, Task
+
+T = dict(fin=1.0)
+DEBUG = {}
+_PART = 10_000
+"""Longer sequences are sampled in parts."""
+
+
+def search(task: Task, workers: Workers, progress: Progress) -> list[Found]:
+    """Up to ``n_motifs`` motifs whose sites do not overlap, by falling evidence."""
+    return search_in(Setup(task), workers, progress)
+
+
+def search_in(setup: Setup, workers: Workers, progress: Progress) -> list[Found]:
+    """:func:`search`, for a caller that needs the setup too."""
+    task, motifs = setup.task, []
+    clean, unclaimed = setup.clean, task.sequences
+    for _ in range(task.settings.n_motifs):
+        found = _find(setup, clean, unclaimed, tuple(motifs), workers, progress)
+        if found is None:
+            break
+        motifs.append(found)
+        progress.advance(0, preview=Preview(tuple(motifs), found.trace))
+        if progress.cancelled or len(motifs) == task.settings.n_motifs:
+            break
+        clean, unclaimed = masked(clean, found), masked(unclaimed, found)
+    return sorted(motifs, key=lambda found: -found.evidence)
+
+
+def _find(
+    setup: Setup,
+    clean: Sequences,
+    unclaimed: Sequences,
+    earlier: tuple[Found, ...],
+    workers: Workers,
+    progress: Progress,
+) -> Found | None:
+    """The best motif in ``clean``, with its sites in ``unclaimed``, which also has the repeats."""
+    task, settings, number, letters = setup.task, setup.task.settings, len(earlier), clean.codes.size
+    progress.start(f"Searching for motif {number + 1}", ROUNDS + 1)
+    fitted = sample = clean
+    if large := letters > 1.5 * SEARCH_LETTERS:
+        parts = cut_up(clean, _PART)[0] if setup.many_sites else clean
+        fitted = subsample(parts, min(FIT_LETTERS, letters - 1), generator(settings.seed, number))
+        searched = min(SEARCH_LETTERS + (letters - SEARCH_LETTERS) // 16, FIT_LETTERS // 2)
+        sample = fitted.take(np.arange(min(np.searchsorted(fitted.offsets, searched), len(fitted))))
+    sampler = setup.sampler(sample, number)
+    if sampler.field.room.max() < settings.shortest_site:
+        return None
+    trace: list[float] = []
+
+    def report(chains: Chains) -> None:
+        if chains.scores[0] > -np.inf and len(chains.sites(0)):
+            trace.append(max([*trace[-1:], float(chains.scores[0])]))
+            sites, blocks = to_sites(sampler.field, chains.sites(0)), _blocks(chains.states[0])
+            found = Found(sites, blocks, sites.codes(sample, blocks), task.alphabet, score=float(chains.scores[0]))
+            progress.advance(preview=Preview((*earlier, found), tuple(trace)))
+
+    chains = Race(task, sampler, workers, progress, report).run()
+    if large:
+        sampler = setup.sampler(fitted, number, 1)
+        chains = functools.reduce(operator.add, sampler.advance(sampler.adopt(chains.best(3)), 6, 0, workers))
+    DEBUG.update(chains=chains, sampler=sampler, order=setup.background.order)
+    chain = chains.best(1)
+    sweeps = int(np.clip(T["fin"] * 1.5e6 / sampler.cost, 10, 150 * T["fin"]))
+    edges = settle_edges(sampler, chain, sweeps, settings.width_range)
+    posterior, model = average_posterior(sampler, chain, 1 if large else sweeps)
+    state = chain.states[0]
+    if large:
+        sites = _sites_in_all(setup, unclaimed, state, model, workers)
+    else:
+        if setup.marks.any():
+            hidden = sampler.field.room < state[LEFT] + state[RIGHT] + state[GAP]
+            sampler = setup.sampler(unclaimed, widths=_blocks(state))
+            posterior[hidden] = posterior_under(sampler, state, model)[hidden]
+        sites = to_sites(sampler.field, call_sites(sampler, state, posterior, settings.occurrences, at_least_one=True))
+    sites, blocks = _with_margins(task, sites, _blocks(state), edges.margins)
+    progress.advance()
+    if not len(sites):
+        return None
+    return Found.from_sites(
+        task, sites, blocks, score=edges.evidence, evidence=edges.evidence, trace=(*trace, edges.evidence),
+        score_by_width=edges.by_width, palindrome=bool(state[PALINDROME]),
+    )  # fmt: skip
+
+
+def _blocks(state: Ints) -> tuple[int, ...]:
+    return tuple(state[: 2 if state[RIGHT] else 1].tolist())
+
+
+def _with_margins(
+    task: Task, sites: Sites, blocks: tuple[int, ...], margins: tuple[int, int]
+) -> tuple[Sites, tuple[int, ...]]:
+    """The sites with their first and last columns moved, less those that no longer fit."""
+    if margins == (0, 0):
+        return sites, blocks
+    width, offsets = blocks[0] + margins[1] - margins[0], task.sequences.offsets
+    starts = sites.start + np.where(sites.reverse, -margins[1], margins[0])
+    fits = (starts >= 0) & (task.room[np.minimum(offsets[sites.sequence] + starts, offsets[-1] - 1)] >= width)
+    return Sites.of(sites.sequence[fits], starts[fits], sites.reverse[fits]), (width,)
+
+
+def _sites_in_all(setup: Setup, sequences: Sequences, state: Ints, model: Tally, workers: Workers) -> Sites:
+    """The sites of a fitted motif, found a chunk at a time."""
+    parts, owners, origins = cut_up(sequences, _PART if setup.many_sites else sequences.codes.size, MAX_WIDTH + MAX_GAP)
+    firsts = np.unique(np.searchsorted(parts.offsets[:-1], np.arange(0, parts.codes.size, FIT_LETTERS // 4)))
+    ranges = [np.arange(a, b) for a, b in zip(firsts, [*firsts[1:], len(parts)], strict=True) if a < b]
+    work = functools.partial(_sites_in_chunk, setup, state, model)
+    found = list(workers.map(work, map(parts.take, ranges)))
+    part = np.concatenate([indices[sites.sequence] for indices, sites in zip(ranges, found, strict=True)])
+    start, reverse, gap = (
+        np.concatenate([getattr(sites, name) for sites in found]) for name in ("start", "reverse", "gap")
+    )
+    sites = Sites.of(owners[part], origins[part] + start, reverse, gap)
+    places = sequences.offsets[sites.sequence] + sites.start
+    new = np.ones(len(sites), np.bool_)  # Where parts overlap, a site is found twice.
+    new[1:] = np.diff(places) >= state[LEFT] + state[RIGHT] + sites.gap[:-1]
+    return Sites(sites.sequence[new], sites.start[new], sites.reverse[new], sites.gap[new])
+
+
+def _sites_in_chunk(setup: Setup, state: Ints, model: Tally, chunk: Sequences) -> Sites:
+    sampler = setup.sampler(chunk, widths=_blocks(state))
+    if not sampler.field.sizes.size:
+        return Sites.of([], [])
+    posterior = posterior_under(sampler, state, model)
+    return to_sites(sampler.field, call_sites(sampler, state, posterior, setup.task.settings.occurrences))

@@ -1,0 +1,97 @@
+"""The input as the default engine sees it, and the evidence for a motif from any engine."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from motifviz.core.background import Background
+from motifviz.core.sequences import Sequences
+from motifviz.discovery.auto.chains import Chains, Sampler
+from motifviz.discovery.auto.field import PAD, choose_background, lay_out
+from motifviz.discovery.auto.prior import Prior, prior_for
+from motifviz.discovery.auto.sampler import AGE, COUNT, FROZEN, GAP, PALINDROME
+from motifviz.discovery.controls import hide
+from motifviz.discovery.repeats import find_repeats
+from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Task
+
+SEARCH_LETTERS = 60_000
+"""A larger input is searched in a sample of this many letters and a sixteenth of the rest."""
+FIT_LETTERS = 1_000_000
+"""The most letters that a motif is fitted to. Its sites are then found in all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What a task's searches share."""
+
+    task: Task
+
+    @functools.cached_property
+    def marks(self) -> NDArray[np.uint8]:
+        """The repeats."""
+        return find_repeats(self.task.sequences, self.task.settings)
+
+    @functools.cached_property
+    def clean(self) -> Sequences:
+        """The sequences with N in place of repeats."""
+        return hide(self.task.sequences, self.marks > 0)
+
+    @functools.cached_property
+    def background(self) -> Background:
+        """The user's background, or one fitted to the control or else to the input."""
+        task = self.task
+        if task.settings.background is not None:
+            return task.background
+        source = (
+            task.control
+            if task.control is not None and task.control.codes.size >= task.sequences.codes.size / 2
+            else self.clean
+        )
+        return choose_background(source, task.settings.background_order, both_strands=task.both_strands)
+
+    @functools.cached_property
+    def prior(self) -> Prior:
+        """The prior that the settings imply."""
+        return prior_for(self.task, self.background.frequencies)
+
+    @property
+    def many_sites(self) -> bool:
+        """Whether a sequence may have several sites, so that a long one can be cut."""
+        return self.task.settings.occurrences in (None, "anr")
+
+    def sampler(self, sequences: Sequences, *key: int, widths: ArrayLike | None = None) -> Sampler:
+        """The sampler on ``sequences``, for blocks of these ``widths`` or of any."""
+        widths = np.arange(1, self.prior.limits[2, 1] + 1) if widths is None else widths
+        field = lay_out(sequences, self.background, widths, cut=self.many_sites)
+        return Sampler(field, self.prior, self.task.settings.seed, key)
+
+    def evidence(self, found: Found) -> float:
+        """ln of the odds of a motif with these sites against the background. Sites in repeats count for nothing."""
+        sites, clean = found.sites, self.clean
+        prior = self.prior._replace(
+            log_width=np.full(
+                MAX_WIDTH + 2, self.prior.log_width[self.prior.limits[2, 0] : self.prior.limits[2, 1] + 1].mean()
+            ),
+            limits=np.array([*self.prior.limits[:3], (sites.gap.min(initial=MAX_GAP), sites.gap.max(initial=0))]),
+            spread=MAX_GAP,
+        )
+        field = lay_out(clean, self.background, found.blocks, cut=self.many_sites)
+        positions = PAD + clean.offsets[sites.sequence] + sites.sequence + sites.start
+        table = np.column_stack(
+            [positions, sites.reverse, sites.gap, np.searchsorted(field.bounds, positions, "right") - 1]
+        )
+        table = table[field.room[positions] >= found.width + sites.gap]
+        if not len(table):
+            return -np.inf
+        states = np.zeros((1, 6), np.int64)
+        states[0, : len(found.blocks)] = found.blocks
+        states[0, [GAP, COUNT, AGE]] = np.bincount(table[:, 2]).argmax(), len(table), 1
+        chain = Chains(states, np.ascontiguousarray(table[None], np.int32), np.zeros(1))
+        sampler = Sampler(field, prior, 0)
+        odds = sampler.sweep(chain, 1, (), mode=FROZEN)[0, 0, 0]
+        if self.task.both_strands and len(found.blocks) == 1 and self.task.settings.palindrome is not False:
+            chain.states[0, PALINDROME], chain.tables[0, :, 1] = 1, 0
+            odds = np.logaddexp(odds, sampler.sweep(chain, 1, (), mode=FROZEN)[0, 0, 0])
+        return float(odds)

@@ -1,0 +1,162 @@
+"""Whether a motif is real: p-values that account for the search, and the sentences that report them."""
+
+import functools
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from motifviz.core.parallel import Workers, generator
+from motifviz.core.progress import Progress
+from motifviz.core.wording import counted, format_pvalue
+from motifviz.discovery import contrast
+from motifviz.discovery.auto.engine import search as default_search
+from motifviz.discovery.auto.engine import search_in
+from motifviz.discovery.auto.setup import Setup
+from motifviz.discovery.controls import relabelled, shuffled
+from motifviz.discovery.task import Engine, Found, Task
+
+ENOUGH_BETTER = 5
+"""A motif's test stops once this many control sets have done as well (Besag & Clifford 1991)."""
+FEWEST_CONTROLS = 19
+"""Control sets that are searched before a motif far above them all is accepted."""
+_TAIL = 9
+"""The best controls, from which the tail beyond them is estimated."""
+_DIRECT_SHARE = 0.01
+"""The share of the error rate that the direct test may spend."""
+_STREAM = 1_000
+
+
+@dataclass(frozen=True)
+class Test:
+    """One motif's p-value, and what it rests on."""
+
+    log10_pvalue: float
+    searched: int = 0
+    """Control sets; 0 if the direct test settled it."""
+    better: int = 0
+    extrapolated: bool = False
+
+
+def strength(setup: Setup, found: Found) -> float:
+    """What motifs are ranked and tested by: their evidence, or their excess over the user's control."""
+    task = setup.task
+    if task.control is not None:
+        return contrast.excess(found, setup.clean, task.control, both_strands=task.both_strands)
+    return found.evidence if math.isfinite(found.evidence) else setup.evidence(found)
+
+
+def judge(
+    setup: Setup, engine: Engine, motifs: list[Found], workers: Workers, progress: Progress
+) -> tuple[list[Test], list[float]]:
+    """Each motif's test, and the strength of the best motif in each control set. No tests if cancelled."""
+    task, settings = setup.task, setup.task.settings
+    most = settings.controls or math.ceil(ENOUGH_BETTER / settings.alpha) - 1
+    enough = max(ENOUGH_BETTER, math.ceil(settings.alpha * (most + 1)))
+    progress.start("Searching control sets", most)
+    tests = _test_directly(setup, motifs)
+    strengths = [
+        strength(setup, found) if test is None else math.nan for found, test in zip(motifs, tests, strict=True)
+    ]
+    nulls: list[float] = []
+    if None in tests:
+        base = Task(
+            setup.clean if task.control is None else task.sequences,
+            replace(settings, n_motifs=1 if task.control is None else settings.n_motifs),
+            task.control,
+        )
+        for null in workers.map(functools.partial(_search_control, engine, base), range(most)):
+            nulls.append(null)
+            progress.advance()
+            if progress.cancelled:
+                return [], nulls
+            tests = [
+                test or _test(value, nulls, enough, most, settings.alpha)
+                for test, value in zip(tests, strengths, strict=True)
+            ]
+            if None not in tests:
+                break
+    return [test for test in tests if test], nulls
+
+
+def _test_directly(setup: Setup, motifs: list[Found]) -> list[Test | None]:
+    """Tests for the motifs whose excess over one control is beyond what any matrix could reach by chance."""
+    task = setup.task
+    control = task.control or shuffled(setup.clean, generator(task.settings.seed, _STREAM))
+    tests: list[Test | None] = []
+    for found in motifs:
+        matrix, cost = contrast.simplified(found)
+        log = contrast.log_pvalue(
+            found, matrix, setup.clean, control, paired=task.control is None, both_strands=task.both_strands
+        )
+        log10 = (log + cost) / math.log(10) - math.log10(_DIRECT_SHARE)
+        tests.append(Test(log10) if log10 <= math.log10(task.settings.alpha / 50) else None)
+    return tests
+
+
+def _search_control(engine: Engine, task: Task, number: int) -> float:
+    rng = generator(task.settings.seed, _STREAM, number)
+    settings = replace(task.settings, seed=int(rng.integers(2**31)))
+    if task.control is None:
+        null = Task(shuffled(task.sequences, rng), settings)
+    else:
+        sequences, control = relabelled(task.sequences, task.control, rng)
+        null = Task(sequences, settings, control)
+    setup = Setup(null)
+    motifs = (
+        search_in(setup, Workers(1), Progress()) if engine is default_search else engine(null, Workers(1), Progress())
+    )
+    return max((strength(setup, found) for found in motifs if len(found.sites)), default=-math.inf)
+
+
+def _test(value: float, nulls: list[float], enough: int, most: int, alpha: float) -> Test | None:
+    """The test of a motif of this strength, or None while more controls are needed."""
+    searched, better = len(nulls), sum(null >= value for null in nulls)
+    if better >= enough:
+        return Test(math.log10(better / searched), searched, better)
+    counted_p = math.log10((better + 1) / (searched + 1))
+    if not better and searched >= FEWEST_CONTROLS:
+        tail = tail_log10_pvalue(value, nulls)
+        if tail <= math.log10(alpha / 25):
+            return Test(tail, searched, extrapolated=True)
+    return Test(counted_p, searched, better) if searched == most else None
+
+
+def tail_log10_pvalue(value: float, nulls: list[float]) -> float:
+    """The chance that one more control reaches ``value``, if the tail of ``nulls`` is exponential.
+
+    It allows for the unknown scale, and so falls only as a power of the distance.
+    """
+    top = np.sort(nulls)[-_TAIL - 1 :]
+    if not np.isfinite(top[0]):
+        return 0.0
+    spread = max(float((top - top[0]).sum()), _TAIL / 2)
+    return math.log10((_TAIL + 1) / (len(nulls) + 1)) - _TAIL * math.log10(1 + (value - top[0]) / spread)
+
+
+def with_verdict(found: Found, test: Test, task: Task) -> Found:
+    """The motif with its p-value and its sentence."""
+    alpha, p = task.settings.alpha, format_pvalue(test.log10_pvalue)
+    significant = test.log10_pvalue <= math.log10(alpha) + 1e-12
+    sets = counted(
+        test.searched,
+        *(("shuffled copy", "shuffled copies") if task.control is None else ("random mix", "random mixes")),
+    )
+    sets += " of the sequences" if task.control is None else " of the sequences and the controls"
+    if not test.searched:
+        others = "shuffled copies of them" if task.control is None else "the controls"
+        reason = f"it is more common in these sequences than in {others}, by more than any search could find by chance (p ≤ {p})"
+    elif test.better:
+        reason = f"the same search found one as good in {test.better} of {sets} (p = {p})"
+    else:
+        reason = f"the same search found nothing as good in {sets} (p {'≈' if test.extrapolated else '≤'} {p})"
+    if significant:
+        opening = "This motif is unlikely to be chance"
+    elif test.searched and 1 / (test.searched + 1) > alpha and not test.better:
+        opening = f"Too few controls were allowed to test this motif at {alpha:g}"
+    else:
+        opening = "This motif could be chance"
+    caution = f" It is largely {' and '.join(found.flags)}, so it may not be a binding site." if found.flags else ""
+    return replace(
+        found, log10_pvalue=test.log10_pvalue, significant=significant, verdict=f"{opening}: {reason}.{caution}"
+    )
