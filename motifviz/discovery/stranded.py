@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from motifviz.discovery.task import Ints, Sites, Task
+from motifviz.discovery.task import Found, Ints, Sites, Task
 
 N = 4
 """The code of padding, and of an ambiguous base."""
@@ -35,9 +35,14 @@ class Stranded:
         if task.both_strands:
             complement = sequences.alphabet.reverse_complement(sequences.codes)[::-1]
             codes[np.repeat(origins[:, 1] + lengths - 1, lengths) - along] = complement
-        stops = np.flatnonzero(codes == N)
-        room = np.repeat(stops, np.diff(stops, prepend=-1)) - np.arange(codes.size)
-        return cls(codes, origins, lengths, np.minimum(room, 255).astype(np.uint8))
+        return cls(codes, origins, lengths, _room(codes))
+
+    def without(self, found: Found) -> "Stranded":
+        """This text with N for the letters of a motif's sites, on both strands."""
+        codes, along, sequence = self.codes.copy(), found.sites.positions(found.blocks), found.sites.sequence[:, None]
+        for strand, places in enumerate([along, self.lengths[sequence] - 1 - along][: self.origins.shape[1]]):
+            codes[self.origins[sequence, strand] + places] = N
+        return Stranded(codes, self.origins, self.lengths, _room(codes))
 
     def locate(self, positions: Ints, spans: ArrayLike) -> tuple[Ints, Ints, Ints]:
         """The sequence, the leftmost letter in it and the strand (1 for reverse) of stretches of the text."""
@@ -50,6 +55,11 @@ class Stranded:
         """The sites that start at ``positions``."""
         return Sites.of(*self.locate(positions, width + np.asarray(gaps)), gaps)
 
+    def positions(self, sites: Sites, width: int) -> Ints:
+        """Where ``sites`` start in the text."""
+        mirrored = self.lengths[sites.sequence] - sites.start - width - sites.gap
+        return self.origins[sites.sequence, sites.reverse.astype(int)] + np.where(sites.reverse, mirrored, sites.start)
+
     def apart(self, positions: Ints, spans: ArrayLike) -> Ints:
         """The indices of the stretches that overlap no earlier one that was kept, on either strand."""
         sequence, start, _ = self.locate(positions, spans)
@@ -60,6 +70,11 @@ class Stranded:
                 taken[left:right] = b"\1" * (right - left)
                 kept.append(index)
         return np.array(kept, np.int64)
+
+
+def _room(codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    stops = np.flatnonzero(codes == N)
+    return np.minimum(np.repeat(stops, np.diff(stops, prepend=-1)) - np.arange(codes.size), 255).astype(np.uint8)
 
 
 def check_input(task: Task, engine: str, max_letters: int) -> None:

@@ -11,8 +11,8 @@ from motifviz.core.progress import Progress
 from motifviz.core.wording import counted
 from motifviz.discovery.galf.model import Model, fitness, make_model, site_weights, width_prior
 from motifviz.discovery.galf.operators import MIN_SITES, Population, Space, assess, breed, filter_locally
-from motifviz.discovery.galf.options import GalfOptions
 from motifviz.discovery.galf.slots import ABSENT, CLEARING, Slots, Solution
+from motifviz.discovery.options import GalfOptions
 from motifviz.discovery.stranded import N, Stranded, check_input
 from motifviz.discovery.task import Found, Ints, Preview, Task
 

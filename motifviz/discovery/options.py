@@ -1,11 +1,11 @@
-"""GALF-G's own settings."""
+"""The published engines' own settings. :class:`~motifviz.DiscoveryRun` documents them and holds their bounds."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class GalfOptions:
-    """The defaults are the paper's. :class:`~motifviz.DiscoveryRun` documents them and holds their bounds."""
+    """GALF-G's settings. The defaults are the paper's."""
 
     population: int = 500
     generations: int = 300
@@ -15,3 +15,11 @@ class GalfOptions:
     similarity: float = 0.3
     width_prior: str = "uniform"
     expected_width: float | None = None
+
+
+@dataclass(frozen=True)
+class BmlOptions:
+    """BML's settings."""
+
+    matrix: str = "pwm"
+    restarts: int = 30

@@ -1,0 +1,169 @@
+"""``motifviz discover``: find motifs in unaligned sequences, and save each run as a folder."""
+
+import argparse
+import contextlib
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+from motifviz.cli.console import note, progress_bar
+from motifviz.cli.inputs import add_sequences, load_genome, load_motifs, load_sequences
+from motifviz.cli.options import add_parameters, settings
+from motifviz.core.progress import Progress
+from motifviz.core.sequences import unique_names
+from motifviz.formats.controls import matched_regions
+from motifviz.formats.output import safe_filename, table_text
+from motifviz.formats.regions import UPSTREAM
+from motifviz.formats.run_folder import check_folder
+from motifviz.formats.source import source_stem
+from motifviz.models.discovery import DiscoveryRun
+from motifviz.models.discovery_batch import run_batch
+
+_INPUTS = ("sequences", "control", "library")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_sequences(parser, nargs="+")
+    add = parser.add_argument
+    add("--out", required=True, metavar="DIR", help="The folder of results; of several inputs, one for each within it.")
+    add("--overwrite", action="store_true", help="Replace a run that was saved there before.")
+    add("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster whose scheduler is here.")
+    add_parameters(parser, DiscoveryRun, "seed", "threads")
+    search = parser.add_argument_group("the search")
+    add_parameters(search, DiscoveryRun, "engine", width_range="width")
+    add_parameters(search, DiscoveryRun, "n_motifs", "strands", "occurrences", "symmetry", "n_blocks", "blocks", "gap")
+    add_parameters(search, DiscoveryRun, "background", "background_order")
+    verdict = parser.add_argument_group("the verdict")
+    add_parameters(verdict, DiscoveryRun, "controls", "alpha")
+    control = verdict.add_mutually_exclusive_group().add_argument
+    control("--control", metavar="FILE", help=f"{DiscoveryRun.param['control'].doc} Read as SEQUENCES is.")
+    control("--matched-control", action="store_true", help="Use regions of --genome of the same length and GC.")
+    verdict.add_argument("--library", metavar="MOTIFS", help="Known motifs to match against, or none. Default: jaspar.")
+    for engine, names in DiscoveryRun.ENGINE_SETTINGS.items():
+        if names:
+            add_parameters(parser.add_argument_group(f"--engine {engine}"), DiscoveryRun, *names)
+
+
+def run(args: argparse.Namespace) -> None:
+    template, inputs = _template(args), args.sequences
+    stems = unique_names((safe_filename(source_stem(text)).lower() for text in inputs), "input")
+    folders = [Path(args.out)] if len(inputs) == 1 else [Path(args.out, stem) for stem in stems]
+    taken = [bool(check_folder(folder, overwrite=args.overwrite)) for folder in folders]
+    failed, started, shown = [], [], 0
+
+    def fail(index: int, error: Exception) -> None:
+        if len(inputs) == 1:
+            raise error
+        failed.append(inputs[index])
+        note(f"{inputs[index]}: {str(error).removeprefix(inputs[index] + ': ')}")
+
+    def prepared() -> Iterator[DiscoveryRun]:
+        for index, text in enumerate(inputs):
+            try:
+                model = _with_inputs(template, args, text)
+            except (ValueError, OSError) as error:
+                fail(index, error)
+            else:
+                started.append(index)
+                yield model
+
+    with _cluster(args.scheduler) as executor, progress_bar() as progress, _cancel_on_interrupt(progress):
+        template.executor = executor if len(inputs) == 1 else None
+        for model, error in run_batch(prepared(), executor=executor if len(inputs) > 1 else None, progress=progress):
+            index = started.pop(0)
+            if error:
+                fail(index, error)
+                continue
+            table = model.printed_summary()
+            if len(inputs) > 1:
+                table.insert(0, "input", inputs[index])
+            if model.cancelled and (taken[index] or not model.motifs):
+                outcome = f"Nothing was saved, and {folders[index]} is as it was."
+            else:
+                model.save(folders[index], overwrite=args.overwrite)
+                outcome = f"Saved in {folders[index]}; open report.html there."
+            note(*model.notes, model.verdict, outcome)
+            sys.stdout.write(table_text(table, header=not shown))
+            shown += 1
+    if progress.cancelled:
+        raise KeyboardInterrupt
+    if failed:
+        raise ValueError(f"{len(failed)} of {len(inputs)} inputs gave no result: {', '.join(failed)}")
+
+
+def _template(args: argparse.Namespace) -> DiscoveryRun:
+    """A run with all that the inputs share."""
+    values = settings(args, DiscoveryRun, *_INPUTS)
+    if values.get("background", "auto") not in ("auto", "uniform"):
+        try:
+            values["background"] = tuple(map(float, values["background"].split(",")))
+        except ValueError:
+            raise ValueError(
+                f"--background must be auto, uniform or frequencies such as 0.3,0.2,0.2,0.3, not {args.background!r}"
+            ) from None
+    template = DiscoveryRun(**values)
+    for name, engine in template.unused_settings().items():
+        raise ValueError(f"--{name.replace('_', '-')} needs --engine {engine}")
+    if args.matched_control and not args.genome:
+        raise ValueError("--matched-control needs the --genome to take regions from")
+    if args.library not in (None, "jaspar"):
+        template.library = [] if args.library == "none" else load_motifs(args.library)
+    template.control = args.control and load_sequences(args, args.control)
+    return template
+
+
+def _with_inputs(template: DiscoveryRun, args: argparse.Namespace, text: str) -> DiscoveryRun:
+    model = template.copy()
+    model.sequences = sequences = load_sequences(args, text)
+    if args.matched_control and (genome := load_genome(args)):
+        model.control = matched_regions(sequences, genome, seed=model.seed)
+        note(*model.control.notes)
+    named = (text, args.control, args.library, args.genome, args.annotation)
+    if not any(name and (name == "-" or Path(name).is_fifo()) for name in named):  # A pipe cannot be read again.
+        model.cite_inputs(_input_words(args, text))
+    return model
+
+
+def _input_words(args: argparse.Namespace, text: str) -> Sequence[str]:
+    words = [f"./{text}" if text.startswith("-") else text]
+    values = ("genome", "annotation", "upstream", "downstream", "peak_width", "alphabet", "control", "library")
+    for name in values:
+        if getattr(args, name) not in (None, {"upstream": UPSTREAM, "downstream": 0}.get(name)):
+            words += ["--" + name.replace("_", "-"), str(getattr(args, name))]
+    switches = {
+        "--no-clip": not args.clip,
+        "--skip-masked": args.skip_masked,
+        "--matched-control": args.matched_control,
+    }
+    return words + [flag for flag, given in switches.items() if given]
+
+
+@contextlib.contextmanager
+def _cluster(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError("--scheduler needs Dask; install motifviz[dask]") from None
+    with Client(address, set_as_default=False) as client:
+        yield client.get_executor(pure=False)
+
+
+@contextlib.contextmanager
+def _cancel_on_interrupt(progress: Progress) -> Iterator[None]:
+    """The first Ctrl-C keeps the best so far, and the second stops at once."""
+
+    def cancel(*_: Any) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        progress.cancel()
+
+    before = signal.signal(signal.SIGINT, cancel)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)

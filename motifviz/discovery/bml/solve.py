@@ -1,0 +1,79 @@
+"""The best motif of one shape: many starts of the sampler, then EM from the best of them."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from motifviz.core.parallel import Workers
+from motifviz.core.progress import Progress
+from motifviz.discovery.bml.em import Fit, fit
+from motifviz.discovery.bml.problem import Problem, Shape, make_problem
+from motifviz.discovery.bml.sampler import MIN_SITES, align
+from motifviz.discovery.restarts import best_of
+from motifviz.discovery.stranded import Stranded
+from motifviz.discovery.task import Found, Ints, Task
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A motif, with its sites as places in the text."""
+
+    shape: Shape
+    found: Found
+    starts: Ints
+    gaps: Ints
+    fit: Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Solver:
+    """What the searches for one motif have in common."""
+
+    task: Task
+    text: Stranded
+    workers: Workers
+    progress: Progress
+    earlier: tuple[Found, ...]
+
+    def solve(self, shape: Shape, restarts: int, order: int = 0) -> Solution | None:
+        """None if fewer than two sites fit, or are called."""
+        problem = make_problem(self.task, self.text, shape, order)
+        if len(problem.units) < MIN_SITES:
+            return None
+        attempt = functools.partial(_attempt, self.text, problem, shape)
+        best = best_of(attempt, self.task, restarts, self.workers, self.progress, earlier=self.earlier)
+        if best is None:
+            return None
+        gaps = best.sites.gap - shape.min_gap
+        result = fit(problem, np.column_stack([self.text.positions(best.sites, shape.width), gaps]), self.progress)
+        called = self._call(result, shape)
+        if called.size < MIN_SITES:
+            return None
+        starts, gaps = result.starts[called], result.gaps[called] + shape.min_gap
+        sites = self.text.sites(starts, shape.width, gaps)
+        found = Found.from_sites(
+            self.task, sites, shape.blocks, score=best.score, trace=best.trace, dinucleotide=bool(order)
+        )
+        return Solution(shape, found, starts, gaps, result)
+
+    def _call(self, result: Fit, shape: Shape) -> Ints:
+        """The best site of each unit, if it is likelier to have one than not, and any others that are allowed."""
+        occurrences = self.task.settings.occurrences
+        order = np.argsort(-result.odds, kind="stable")
+        leaders = order[np.unique(result.unit[order], return_index=True)[1]]
+        if occurrences == "oops":
+            return leaders
+        called = np.zeros(order.size, np.bool_)
+        called[leaders] = result.presence[result.unit[leaders]] > 0.5
+        if occurrences != "anr":
+            return np.flatnonzero(called)
+        order = order[(called | (result.odds > 1))[order]]
+        return order[self.text.apart(result.starts[order], shape.width + shape.min_gap + result.gaps[order])]
+
+
+def _attempt(text: Stranded, problem: Problem, shape: Shape, task: Task, rng: np.random.Generator) -> Found:
+    alignment, score = align(problem, rng)
+    starts, gaps = alignment[alignment[:, 0] >= 0].T
+    sites = text.sites(starts, shape.width, gaps + shape.min_gap)
+    return Found.from_sites(task, sites, shape.blocks, score=score, dinucleotide=bool(problem.order))
