@@ -1,7 +1,6 @@
 import math
 import tracemalloc
 
-import numpy as np
 import param
 import pytest
 

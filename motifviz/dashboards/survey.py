@@ -1,0 +1,201 @@
+"""The Survey page: a whole collection beside its null ensembles."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+import param
+from bokeh.models import TapTool
+
+from motifviz.core.wording import counted
+from motifviz.dashboards.controls import Choice, SliderControl, Switch
+from motifviz.dashboards.frame import Dashboard
+from motifviz.dashboards.layout import card, folded, grid
+from motifviz.dashboards.links import model_code
+from motifviz.dashboards.pages import send
+from motifviz.dashboards.runner import Runner
+from motifviz.dashboards.sources import SourceControl
+from motifviz.formats.output import table_text
+from motifviz.formats.source import Source
+from motifviz.models.library import JASPAR_GROUPS, Library, jaspar, read_motifs
+from motifviz.models.survey import Survey
+from motifviz.plots import survey as plots
+from motifviz.plots.null import KINDS
+
+MAX_SIZE = 10_000
+"""The most null motifs that a visitor may ask for, for each motif."""
+MAX_MOTIFS = 20_000
+_UNASKED = 300_000
+"""Surveys of up to this many null motifs in all run without a click."""
+_FIRST = "fungi"
+_HEADINGS = {
+    "id": "Id", "name": "Name", "n_sites": "Sites", "width": "Width", "ic": "IC (bits)", "igc": "IGC",
+    "maxent_igc": "Null IGC", "igc_percentile": "Percentile", "log10_pvalue": "log₁₀ p", "structure": "Structure",
+}  # fmt: skip
+
+
+class SurveyPage(Dashboard[Survey]):
+    """Is this collection unusual?"""
+
+    kind = param.Selector(objects=list(KINDS), doc="The ensemble that each motif's IGC is plotted against.")
+
+    @classmethod
+    def example(cls) -> Survey:
+        return Survey(_collection(_FIRST)).run()
+
+    def build(self) -> tuple[Iterable[Any], Iterable[Any]]:
+        notes = self.text(_finished(lambda survey: " ".join(survey.notes)), on=("results",))
+        return self._controls(), [self.text(_answer, kind="answer"), notes, self._cards()]
+
+    def _controls(self) -> list[Any]:
+        groups = {_title(group): group for group in (None, *JASPAR_GROUPS)}
+        examples = {
+            title: lambda survey, group=group: setattr(survey, "motifs", _collection(group))
+            for title, group in groups.items()
+        }
+        own = [title for title, group in groups.items() if self.model.motifs is _collection(group)]
+        defaults = {name: Survey.param[name].default for name in Survey.PAPER_FILTERS}
+        return [
+            SourceControl(
+                self, "motifs", "Collection", load=_load, summary=lambda survey: counted(len(survey.motifs), "motif") + ".",
+                examples=examples, example=own[0] if own else "", paste="Matrices, such as a MEME or JASPAR file",
+            ),
+            Runner(self, auto=lambda survey: survey.stale and 0 < len(survey.motifs) * survey.size <= _UNASKED),
+            Switch(
+                self, "paper", "Filter as O'Neill & Erill did", in_address=False,
+                read=lambda survey: all(getattr(survey, k) == v for k, v in Survey.PAPER_FILTERS.items()),
+                write=lambda survey, on: survey.param.update(**Survey.PAPER_FILTERS if on else defaults),
+            ),
+            SliderControl(self, "min_sites", "Fewest sites, N", log=True, live=False),
+            SliderControl(self, "min_ic", "Least IC (bits)", live=False),
+            Switch(self, "selex", "Include SELEX motifs"),
+            Choice(self, "kind", "Null ensemble in the scatter plot", {words: kind for kind, words in KINDS.items()}),
+            folded(
+                "More settings",
+                SliderControl(
+                    self, "max_sites", "Subsample to at most, N", span=(10, 10_000), log=True, live=False,
+                    placeholder="all",
+                ),
+                SliderControl(
+                    self, "size", "Null motifs for each", span=(100, MAX_SIZE), log=True, live=False, limit=MAX_SIZE
+                ),
+                SliderControl(
+                    self, "epsilon", "IC window, ε (bits)", span=(0.001, 2), log=True, live=False, placeholder="1/(2λ)"
+                ),
+                SliderControl(self, "seed", "Seed", span=(0, 100), live=False),
+            ),
+        ]  # fmt: skip
+
+    def _cards(self) -> Any:
+        def chart(name: str, draw: Callable[[Survey], Any], *on: str) -> Any:
+            return self.chart(name, _finished(draw), on=("results", *on))
+
+        def scatter(name: str, draw: Callable[[Survey], Any], *on: str) -> Any:
+            pane = chart(name, draw, *on)
+            self.charts[name].on_render = lambda: self._listen_for_taps(name)
+            return pane
+
+        return grid(
+            card(
+                "Each motif against its null motifs",
+                scatter("observed", lambda survey: plots.observed_against_null.chart(survey, self.kind), "kind"),
+                note="Above the line is more uneven than chance (O'Neill & Erill, Fig. 4). Hover for a logo; "
+                "click to open the motif.",
+            ),
+            card(
+                "Does unevenness tell real motifs from random ones?",
+                chart("roc", plots.roc_curve.chart),
+                note="Each threshold of the IGC percentile is one point of the curve. The dashed line is chance (Fig. 6).",
+            ),
+            card(
+                "How uneven are these motifs?",
+                chart("igc", plots.igc_distribution.chart),
+                note="IGC is 0 when all positions are equally conserved, and nears 1 when few are (Fig. 1).",
+            ),
+            card(
+                "From even to uneven", chart("logos", plots.igc_examples.chart), note="Three motifs of the collection."
+            ),
+            card(
+                "Does GC content explain it?",
+                scatter("gc", plots.gc_control.chart),
+                note="On the line, matching a motif's GC too makes no difference to its null motifs (Fig. 5).",
+            ),
+            card(
+                "Where do they fall among their null motifs?",
+                chart("percentiles", plots.percentiles.chart),
+                note="At 95, a motif is more uneven than 95% of random motifs with its IC.",
+            ),
+            card(
+                "All motifs",
+                self.table(_finished(_listing), on=("results",), on_click=self.open_motif),
+                self.downloads({"Table (TSV)": lambda survey: ("survey.tsv", table_text(survey.table))}),
+                note="Click a heading to sort, or a row to open the motif. The download has further columns.",
+                wide=True,
+            ),
+        )
+
+    def _listen_for_taps(self, name: str) -> None:
+        live = self.charts[name]
+        live.figure.add_tools(TapTool(visible=False))
+
+        def listener(layer: int) -> Callable[[str, Any, Any], None]:
+            def tapped(attr: str, old: Any, new: Any) -> None:
+                if not len(new):
+                    return
+                row = int(plots.rows_by_structure(self.model.table)[layer][new[-1]])
+                live.sources[layer].selected.indices = []  # So that the same point can be clicked again.
+                self.open_motif(row)
+
+            return tapped
+
+        for layer in range(len(plots.STRUCTURES)):
+            live.sources[layer].selected.on_change("indices", listener(layer))
+
+    def open_motif(self, row: int) -> None:
+        """Show the motif of one row of the table on the Motif page."""
+        send(self, "motif", self.model.surveyed[row])
+
+    def code(self, model: Survey) -> str:
+        groups = [group for group in (None, *JASPAR_GROUPS) if model.motifs is _collection(group)]
+        motifs = f"mv.jaspar({repr(groups[0]) if groups[0] else ''})" if groups else 'mv.read_motifs("your file")'
+        survey = model_code(model, *Survey.PAPER_FILTERS, "size", "epsilon", "seed", motifs=motifs)
+        return (
+            f"from motifviz.plots import survey as plots\n\nsurvey = {survey}.run()\nprint(survey.verdict)\n"
+            f"plots.observed_against_null(survey, {self.kind!r}) + plots.roc_curve(survey)"
+        )
+
+
+@functools.cache
+def _collection(group: str | None) -> Library:
+    return jaspar(group)
+
+
+def _title(group: str | None) -> str:
+    return f"JASPAR {group or 'CORE, all'} ({len(_collection(group)):,})"
+
+
+def _load(survey: Survey, source: Source) -> None:
+    motifs = read_motifs(source)
+    if len(motifs) > MAX_MOTIFS:
+        raise ValueError(f"this page surveys up to {MAX_MOTIFS:,} motifs; for {len(motifs):,}, use `motifviz survey`")
+    survey.motifs = motifs
+
+
+def _finished(compute: Callable[[Survey], Any]) -> Callable[[Survey], Any]:
+    return lambda survey: compute(survey) if survey.has_result else None
+
+
+def _listing(survey: Survey) -> pd.DataFrame:
+    table = survey.table.assign(igc_percentile=100 * survey.table["igc_percentile"])
+    return table.filter(list(_HEADINGS)).rename(columns=_HEADINGS)
+
+
+def _answer(survey: Survey) -> str:
+    if not survey.stale:
+        return survey.verdict
+    waiting = counted(len(survey.selected), "motif")
+    start = (
+        f"Surveying {waiting}." if len(survey.motifs) * survey.size <= _UNASKED else f"Press Run to survey {waiting}."
+    )
+    return start + (" Until then, the plots show the last survey." if survey.has_result else "")
