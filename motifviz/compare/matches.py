@@ -1,5 +1,6 @@
 """The table of a motif's best matches in a library."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,11 +76,10 @@ def oriented(motif: MotifRecord, strand: str) -> Floats:
     return spaced(motif)[::-1, ::-1] if strand == "-" else spaced(motif)
 
 
-def aligned_counts(
-    query: MotifRecord, target: MotifRecord, *, offset: int, strand: str, gap: int
-) -> tuple[Floats, Floats]:
-    """The counts of a matched pair, padded with empty positions to one width, so that their logos line up."""
-    rows = (spaced(query, gap), max(0, offset)), (oriented(target, strand), max(0, -offset))
-    width = max(len(counts) + before for counts, before in rows)
-    upper, lower = (np.pad(counts, ((before, width - before - len(counts)), (0, 0))) for counts, before in rows)
-    return upper, lower
+def stack_aligned(matrices: Sequence[Floats], starts: Sequence[int]) -> list[Floats]:
+    """Count matrices that begin at ``starts``, padded with empty positions to one width."""
+    first, end = min(starts), max(start + len(matrix) for matrix, start in zip(matrices, starts, strict=True))
+    return [
+        np.pad(matrix, ((start - first, end - start - len(matrix)), (0, 0)))
+        for matrix, start in zip(matrices, starts, strict=True)
+    ]

@@ -2,18 +2,22 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from motifviz.compare.alignment import Library
-from motifviz.compare.matches import Match, find_matches
-from motifviz.core.alphabet import DNA, Alphabet
+from motifviz.compare.alignment import Library, spaced
+from motifviz.compare.matches import Match, find_matches, oriented, stack_aligned
+from motifviz.core.alphabet import DNA
 from motifviz.core.parallel import Workers
 from motifviz.core.progress import Progress
 from motifviz.core.record import MotifRecord
+from motifviz.core.sequences import unique_names
+from motifviz.core.wording import format_pvalue
 from motifviz.formats.jaspar_core import jaspar_records
 from motifviz.models.motif import Motif
+from motifviz.power.hmm import uses_both_strands
 
 _COLUMNS = {field.name: field.type for field in dataclasses.fields(Match)}
 _BATCH = 32
@@ -95,23 +99,37 @@ def match_labels(matches: pd.DataFrame, motifs: Iterable[Motif]) -> list[str]:
     return [best.get(motif.id, "") for motif in motifs]
 
 
+def align_matches(
+    motif: Motif, matches: pd.DataFrame, library: Motif | Iterable[Motif] | None = None, *, top: int = 3
+) -> list[Motif]:
+    """``motif`` and its ``top`` matches, turned and padded so that their logos line up.
+
+    A two-block motif is spaced as for its best match, and matches at other gaps are left out.
+    """
+    rows = [row for row in matches.to_dict("records") if row["motif"] == motif.id]
+    rows = [row for row in rows if row["gap"] == rows[0]["gap"]][:top]
+    if not rows:
+        return [motif]
+    known = {record.id: record for record in (jaspar_records() if library is None else records_of(library, "library"))}
+    matrices = [spaced(motif.record, rows[0]["gap"]), *(oriented(known[row["target"]], row["strand"]) for row in rows)]
+    names = [motif.name] + [
+        f"{row['name']}{' (reversed)' * (row['strand'] == '-')}: p = {format_pvalue(math.log10(row['pvalue']))}"
+        + ", weak" * (not row["convincing"])
+        for row in rows
+    ]
+    aligned = stack_aligned(matrices, [0, *(-row["offset"] for row in rows)])
+    return [Motif(counts=c, alphabet=motif.alphabet, name=name) for c, name in zip(aligned, names, strict=True)]
+
+
 def records_of(motifs: Motif | Iterable[Motif], argument: str) -> Sequence[MotifRecord]:
-    """One motif or several as plain data. A bundled library hands its records over without making motifs."""
+    """One motif or several as plain data with unique ids. A library gives its own, without making motifs."""
     if (records := getattr(motifs, "records", None)) is not None:
         return records
     listed = list(motifs) if isinstance(motifs, Iterable) and not isinstance(motifs, Motif) else [motifs]
     if not all(isinstance(motif, Motif) for motif in listed):
         raise ValueError(f"{argument} must be a Motif or a list of them, not {motifs!r:.60}; see read_motifs")
-    return [motif.record for motif in listed]
-
-
-def uses_both_strands(strands: str | None, alphabet: Alphabet) -> bool:
-    """Whether ``strands`` means both for this alphabet."""
-    if strands not in (None, "both", "forward"):
-        raise ValueError(f"strands must be 'both' or 'forward', not {strands!r}")
-    if strands == "both" and not alphabet.is_nucleotide:
-        raise ValueError(f"strands='both' needs DNA or RNA, not {alphabet.label}; use 'forward'")
-    return alphabet == DNA if strands is None else strands == "both"
+    ids = unique_names([motif.id for motif in listed], "motif")
+    return [dataclasses.replace(motif.record, id=id) for motif, id in zip(listed, ids, strict=True)]
 
 
 @functools.cache

@@ -1,11 +1,19 @@
 """Where a motif's sites sit relative to the peak's summit or the gene's start."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
 from motifviz.core.parallel import generator
 from motifviz.core.sequences import Sequences
+from motifviz.core.wording import format_pvalue
 from motifviz.scan.positions import Positions, measure_positions
+
+if TYPE_CHECKING:
+    from motifviz.models.discovery import DiscoveryRun
+
+_COLUMNS = ["motif", "reference", "from", "to", "share", "expected_share", "pvalue"]
 
 
 def site_positions(sites: pd.DataFrame, sequences: Sequences, *, seed: int = 0) -> Positions:
@@ -35,3 +43,26 @@ def site_positions(sites: pd.DataFrame, sequences: Sequences, *, seed: int = 0) 
     order = np.lexsort((generator(seed).random(index.size), -scores))
     best = order[np.unique(index[order], return_index=True)[1]]
     return measure_positions(sequences, index[best], start[best], end[best])
+
+
+def motif_positions(run: "DiscoveryRun", motif: int = 1) -> Positions:
+    """:func:`site_positions` of a discovered motif. A two-block site is measured to the middle of its whole span."""
+    found, sequences = run.found(motif), run.record.sequences
+    weights = np.log(np.pad(found.counts, ((0, 0), (0, 1))) + 0.5)
+    sites = {
+        "sequence": np.array(sequences.names, object)[found.sites.sequence],
+        "start": found.sites.start,
+        "end": found.sites.start + found.width + found.sites.gap,
+        "score": weights[np.arange(found.width), found.site_codes].sum(1),
+    }
+    return site_positions(pd.DataFrame(sites), sequences)
+
+
+def position_table(run: "DiscoveryRun") -> pd.DataFrame:
+    """For each discovered motif, the range of distances where its sites crowd most, and the p-value of that as text."""
+    found = {number: motif_positions(run, number) for number in range(1, len(run.motifs) + 1)}
+    rows = [
+        (number, each.reference, *each.window, each.share, each.expected_share, format_pvalue(each.log10_pvalue))
+        for number, each in found.items()
+    ]
+    return pd.DataFrame(rows, columns=pd.Index(_COLUMNS))

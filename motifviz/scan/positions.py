@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import gammaln, rel_entr
 
+from motifviz.core.alphabet import Alphabet
 from motifviz.core.information import Floats
 from motifviz.core.sequences import Sequences
 from motifviz.core.wording import counted, format_pvalue
@@ -44,6 +44,11 @@ class Positions:
         )
 
 
+def length_unit(alphabet: Alphabet) -> str:
+    """What distances are measured in."""
+    return {"dna": "bp", "rna": "nt", "protein": "residues"}.get(alphabet.name, "letters")
+
+
 def site_distances(sequences: Sequences, index: ArrayLike, start: ArrayLike, end: ArrayLike) -> NDArray[np.int64]:
     """From the reference of sequence ``index`` to each site's middle letter; negative before it (upstream)."""
     anchors = sequences.lengths // 2 if sequences.anchors is None else sequences.anchors
@@ -69,12 +74,12 @@ def measure_positions(sequences: Sequences, index: ArrayLike, start: ArrayLike, 
     seen = np.concatenate([[0], observed.cumsum()])
     left, right = np.triu_indices(edges.size, 1)
     share, chance = (seen[right] - seen[left]) / index.size, np.clip((before[right] - before[left]) / index.size, 0, 1)
-    surprise = np.where(share > chance + 1e-9, rel_entr(share, chance) + rel_entr(1 - share, 1 - chance), 0)
+    surprise = np.where(share > chance + 1e-9, _divergence(share, chance) + _divergence(1 - share, 1 - chance), 0)
     best = int(surprise.argmax())
     tail = _log10_binomial_tail(round(share[best] * index.size), index.size, chance[best]) if surprise[best] else 0.0
     return Positions(
         reference=sequences.anchor_name if sequences.anchors is not None else "middle of the sequence",
-        unit={"dna": "bp", "rna": "nt"}.get(sequences.alphabet.name, "residues"),
+        unit=length_unit(sequences.alphabet),
         edges=edges - 0.5,
         observed=observed,
         expected=np.diff(before),
@@ -85,7 +90,11 @@ def measure_positions(sequences: Sequences, index: ArrayLike, start: ArrayLike, 
     )
 
 
+def _divergence(share: Floats, chance: Floats) -> Floats:
+    return share * np.log(np.maximum(share, 1e-300) / np.maximum(chance, 1e-300))
+
+
 def _log10_binomial_tail(k: int, n: int, p: float) -> float:
-    x = np.arange(k, n + 1)
-    terms = gammaln(n + 1) - gammaln(x + 1) - gammaln(n - x + 1) + x * math.log(p) + (n - x) * math.log1p(-p)
+    x, factorials = np.arange(k, n + 1), np.log(np.maximum(np.arange(n + 1), 1)).cumsum()
+    terms = factorials[n] - factorials[x] - factorials[n - x] + x * math.log(p) + (n - x) * math.log1p(-p)
     return float(np.logaddexp.reduce(terms)) / math.log(10)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from motifviz.compare.alignment import MAX_WIDTH, SMALLEST_PVALUE, Library, lattice_steps
-from motifviz.compare.matches import aligned_counts, find_matches
+from motifviz.compare.matches import find_matches, oriented, stack_aligned
 from motifviz.compare.similarity import NEAR_IDENTICAL, group_motifs
 from motifviz.core.alphabet import DNA, PROTEIN
 from motifviz.core.record import MotifRecord, Spacer
@@ -42,7 +42,7 @@ def test_a_piece_of_a_target_is_put_back_where_it_was_cut(seed, start, reverse):
     query = MotifRecord(whole[start : start + 9], DNA)
     [match] = find_matches(query, Library(targets, both_strands=True), top=1, max_evalue=1)
     assert (match.target, match.offset, match.strand, match.overlap) == ("m2", start, "+-"[reverse], 9)
-    upper, lower = aligned_counts(query, targets[2], offset=match.offset, strand=match.strand, gap=0)
+    upper, lower = stack_aligned([query.counts, oriented(targets[2], match.strand)], [0, -match.offset])
     assert np.array_equal(upper[upper.any(1)], lower[upper.any(1)])
 
 

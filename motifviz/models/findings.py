@@ -1,0 +1,131 @@
+"""A discovery run in the words and short tables that the page and the report share."""
+
+import math
+from dataclasses import replace
+
+import pandas as pd
+
+from motifviz.core.alphabet import DNA
+from motifviz.core.sequences import Sequences
+from motifviz.core.wording import counted, format_pvalue
+from motifviz.discovery.tables import aligned_sites
+from motifviz.discovery.task import Sites
+from motifviz.formats.jaspar_core import JASPAR_CREDIT
+from motifviz.models.compare import match_labels
+from motifviz.models.discovery import DiscoveryRun
+from motifviz.scan.positions import length_unit
+
+_ENGINES = {
+    "auto": "its default engine",
+    "galf": "its implementation of the genetic algorithm GALF-G",
+    "bml": "its implementation of the Gibbs sampler BML",
+}
+_OCCURRENCES = {"oops": "one site", "zoops": "zero or one site", "anr": "any number of sites"}
+
+
+def describe_sequences(sequences: Sequences) -> str:
+    """``"18 DNA sequences of 105 bp (CRP promoters)"``."""
+    low, high = int(sequences.lengths.min()), int(sequences.lengths.max())
+    lengths = f"{low:,}" + f" to {high:,}" * (high > low)
+    number = counted(len(sequences), f"{sequences.alphabet.label} sequence")
+    return f"{number} of {lengths} {length_unit(sequences.alphabet)}" + f" ({sequences.source})" * bool(
+        sequences.source
+    )
+
+
+def overview(run: DiscoveryRun) -> pd.DataFrame:
+    """The summary, with headings and values for reading."""
+    summary, found = run.summary, run.record.discovery.motifs
+    return pd.DataFrame(
+        {
+            "Motif": summary["motif"],
+            "Consensus": summary["consensus"],
+            "Sites": summary["n_sites"],
+            "IC (bits)": summary["ic"],
+            "p-value": [format_pvalue(each.log10_pvalue) for each in found],
+            "Significant": [{True: "yes", False: "no", None: "untested"}[each.significant] for each in found],
+            "Resembles": summary["match"],
+        }
+    )
+
+
+def statistics_sentence(run: DiscoveryRun, motif: int) -> str:
+    """A motif's size, E-value and IGC percentile."""
+    found, row = run.found(motif), run.summary.to_dict("records")[motif - 1]
+    holders = len(set(found.sites.sequence.tolist()))
+    return (
+        f"{counted(len(found.sites), 'site')} in {holders:,} of {counted(len(run.record.sequences), 'sequence')}; "
+        f"{found.width} positions{', palindromic' * found.palindrome}; {row['ic']:.1f} bits; E-value of the alignment "
+        f"{format_pvalue(row['log10_evalue'])}. Its information is more unevenly spread than in "
+        f"{row['igc_percentile']:.0%} of motifs with the same IC."
+    )
+
+
+def match_sentence(run: DiscoveryRun, motif: int) -> str:
+    """What a motif resembles, or why that is not known."""
+    library, alphabet = run.record.library, run.record.sequences.alphabet
+    if library == () or (library is None and alphabet != DNA):
+        return f"It was compared with nothing: give a library of known {alphabet.label} motifs."
+    [label], where = match_labels(run.matches, [run.motifs[motif - 1]]), "JASPAR" if library is None else "the library"
+    caveat = " JASPAR holds factors of eukaryotes only." if library is None else ""
+    if not label:
+        return f"Nothing in {where} is a convincing match.{caveat}"
+    return f"It resembles {label} in {where}. Factors of one family often share a motif.{caveat}"
+
+
+def match_table(run: DiscoveryRun, motif: int) -> pd.DataFrame:
+    """A motif's matches, with headings for reading."""
+    rows = run.matches.loc[run.matches["motif"] == str(motif)]
+    names = {"name": "Factor", "family": "Family", "target": "Id", "offset": "Offset", "strand": "Strand"}
+    names |= {"similarity": "Similarity", "pvalue": "p-value", "qvalue": "q-value"}
+    return rows[list(names)].rename(columns=names)
+
+
+def first_sites(run: DiscoveryRun, motif: int, most: int, flank: int = 10) -> pd.DataFrame:
+    """The first rows of ``run.aligned_sites(motif)``, without the cost of the others."""
+    found = run.found(motif)
+    sites = Sites(*(column[:most] for column in vars(found.sites).values()))
+    return aligned_sites(replace(found, sites=sites), run.record.sequences, flank)
+
+
+def methods_paragraph(run: DiscoveryRun) -> str:
+    """What was done, as a paper's methods would say it."""
+    record, task = run.record, run.as_run().task()
+    settings, sequences = task.settings, record.sequences
+    if settings.blocks:
+        shape = f"two blocks of {settings.blocks[0]} and {settings.blocks[1]} positions"
+    else:
+        shape = " to ".join(map(str, dict.fromkeys(settings.width_range))) + " positions"
+        shape += {None: "", 1: " in one block", 2: " in two blocks"}[settings.n_blocks]
+    shape += f" with a gap of {settings.gap[0]} to {settings.gap[1]}" if settings.gap else ""
+    shape += f", with {_OCCURRENCES[settings.occurrences]} a sequence" if settings.occurrences else ""
+    shape += {None: "", True: ", palindromic", False: ", without symmetry"}[settings.palindrome]
+    strands = "" if not task.alphabet.is_nucleotide else " on both strands" if task.both_strands else " on one strand"
+    parts = [
+        f"motifviz {record.version} searched {describe_sequences(sequences)}{strands} for "
+        f"{counted(settings.n_motifs, 'motif')} of {shape}, using {_ENGINES[record.settings['engine']]} and seed "
+        f"{settings.seed}. The background was: {run.background_used}.",
+        *sequences.notes,
+        *run.notes,
+        _verdict_methods(run),
+    ]
+    if record.library or (record.library is None and task.alphabet == DNA):
+        where = counted(len(record.library), "known motif") if record.library else JASPAR_CREDIT.partition(",")[0]
+        parts.append(
+            f"Motifs were compared with {where} by the statistic of Tomtom (Gupta et al. 2007); a match was named if "
+            "its q-value was at most 0.05 and the matrices correlated at 0.7 or more."
+        )
+    return " ".join([*parts, "Coordinates are 0-based and end-exclusive."])
+
+
+def _verdict_methods(run: DiscoveryRun) -> str:
+    result, control = run.record.discovery, run.record.control
+    if all(math.isnan(found.log10_pvalue) for found in result.motifs):
+        return "The run was stopped early, and nothing was tested." if run.cancelled else "No significance was tested."
+    against = "shuffles of the sequences" if control is None else f"a control of {describe_sequences(control)}"
+    searched = len(result.control_evidence)
+    repeats = f", repeating the search on {counted(searched, 'control set')}" if searched else ""
+    return (
+        f"Significance was judged against {against}{repeats}, at a level of {run.record.settings['alpha']:g}; "
+        "the p-values account for the search."
+    )

@@ -1,0 +1,162 @@
+"""The plots of a discovery run, for notebooks, the Discover page and the report. Motifs are numbered from 1."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from motifviz.core.wording import counted, format_pvalue
+from motifviz.discovery.task import Found
+from motifviz.models.compare import align_matches
+from motifviz.models.discovery import DiscoveryRun, motif_of
+from motifviz.models.positions import motif_positions
+from motifviz.plots.chart import Chart, bars, boxes, line, plot, points, segments, vlines
+from motifviz.plots.logo import logo_rows
+from motifviz.plots.style import BLUE, GREY, ORANGE, PALETTE, RED
+from motifviz.scan.positions import length_unit
+
+MAP_ROWS = 30
+"""Sequences on a site map, unless more are asked for."""
+_NAME_LETTERS = 18
+_TRACE_POINTS = 100
+_MOST_PAIRS = 16
+
+
+def caption(found: Found, number: int) -> str:
+    """A motif's number, sites and standing, in a few words."""
+    if found.significant is None:
+        standing = "untested"
+    else:
+        standing = f"{'' if found.significant else 'NOT '}significant (p = {format_pvalue(found.log10_pvalue)})"
+    return ", ".join([f"Motif {number}: {counted(len(found.sites), 'site')}", standing, *found.flags])
+
+
+@plot
+def motif_logos(motifs: Sequence[Found]) -> Chart:
+    """The logos of ``run.record.discovery.motifs``, or of a preview. Those that could be chance are greyed."""
+    numbered = list(enumerate(motifs, 1))
+    chart = logo_rows.chart(
+        [motif_of(found, number) for number, found in numbered],
+        names=[caption(found, number) for number, found in numbered],
+        row_height=max(90, 190 // len(motifs)),
+    )
+    bottoms, tops = np.reshape(list(chart.yticks or ()), (-1, 2))[[found.significant is False for found in motifs]].T
+    return replace(chart, layers=[*chart.layers, boxes(*chart.limits("x"), bottoms, tops, color=GREY, fill_alpha=0.6)])
+
+
+@plot
+def match_logos(run: DiscoveryRun, motif: int = 1, *, top: int = 3) -> Chart:
+    """A motif above its best matches in the library, aligned."""
+    aligned = align_matches(run.motifs[motif - 1], run.matches, run.as_run().library, top=top)
+    return logo_rows.chart(aligned, names=[f"Motif {motif}", *(each.name for each in aligned[1:])], row_height=70)
+
+
+@plot
+def site_map(run: DiscoveryRun, *, first: int = 0, rows: int = MAP_ROWS) -> Chart:
+    """Sites on ``rows`` sequences from ``first`` on: above the line on the forward strand, and below on the reverse."""
+    sequences, motifs = run.record.sequences, run.record.discovery.motifs
+    shown = np.arange(len(sequences))[first : first + rows]
+    anchors = np.zeros(len(sequences), np.int64) if sequences.anchors is None else sequences.anchors
+    layers = [segments(-anchors[shown], -shown, (sequences.lengths - anchors)[shown], -shown)]
+    layers += [vlines([] if sequences.anchors is None else [0], line_width=1, line_dash="dashed")]
+    table, names = run.sites, [sequences.names[i] for i in shown]
+    table = table.loc[table["sequence"].isin(names)]
+    for number in range(1, len(motifs) + 1):
+        sites = table.loc[table["motif"] == number]
+        index = np.array([shown[names.index(name)] for name in sites["sequence"]], np.int64)
+        left, right = (sites[edge].to_numpy() - anchors[index] for edge in ("start", "end"))
+        bottom = -index - 0.42 * (sites["strand"] == "-").to_numpy()
+        hover = {name.capitalize(): sites[name] for name in ("motif", "sequence", "start", "end", "strand", "site")}
+        color, label = PALETTE[(number - 1) % len(PALETTE)], f"Motif {number}" if len(motifs) > 1 else ""
+        layers.append(boxes(left, right, bottom, bottom + 0.42, color=color, label=label, hover=hover))
+    unit = length_unit(sequences.alphabet)
+    return Chart(
+        layers,
+        xlabel=f"Position ({unit})"
+        if sequences.anchors is None
+        else f"Distance from the {sequences.anchor_name} ({unit})",
+        ylim=(-shown[-1] - 0.7, -shown[0] + 0.7),
+        yticks={float(-i): _shortened(name) for i, name in zip(shown, names, strict=True)},
+        height=max(150, 80 + 15 * shown.size),
+        options={"legend_position": "top", "legend_cols": 4} if len(motifs) > 1 else {},
+    )
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _NAME_LETTERS else f"{name[:7]}…{name[8 - _NAME_LETTERS :]}"
+
+
+@plot
+def position_histogram(run: DiscoveryRun, motif: int = 1) -> Chart:
+    """Where the best site of each sequence lies, against what chance would give."""
+    found = motif_positions(run, motif)
+    hover = {"From": found.edges[:-1] + 0.5, "To": found.edges[1:] - 0.5, "Sites": found.observed}
+    layers = [
+        bars(found.edges, found.observed, label="Found", hover=hover),
+        line(np.repeat(found.edges, 2)[1:-1], np.repeat(found.expected, 2), color=ORANGE, label="By chance"),
+    ]
+    return Chart(
+        layers,
+        xlabel=f"Distance from the {found.reference} ({found.unit})",
+        ylabel="Sites",
+        ylim=(0, 1.3 * max(found.observed.max(), found.expected.max())),
+        height=240,
+        options={"legend_cols": 2},
+    )
+
+
+@plot
+def gap_histogram(run: DiscoveryRun, motif: int = 1) -> Chart:
+    """How many of a two-block motif's sites have each gap."""
+    gap, count = run.gaps(motif).to_numpy().T
+    layers = [boxes(gap - 0.4, gap + 0.4, 0.0, count, hover={"Gap": gap, "Sites": count})]
+    return Chart(
+        layers, xlabel=f"Gap ({length_unit(run.record.sequences.alphabet)})", ylabel="Sites", whole_x=True, height=240
+    )
+
+
+@plot
+def width_scores(run: DiscoveryRun, motif: int = 1) -> Chart:
+    """The engine's score at each width that it tried. The line marks the one it chose."""
+    width, score = run.width_scores(motif).to_numpy(np.float64).T
+    layers = [
+        vlines([run.found(motif).width], color=ORANGE),
+        line(width, score),
+        points(width, score, size=5, hover={"Width": width, "Score": score}),
+    ]
+    return Chart(layers, xlabel="Width (positions)", ylabel="Score", whole_x=True, height=240)
+
+
+@plot
+def convergence(trace: Sequence[float]) -> Chart:
+    """The best score after each step of a search: ``run.found(1).trace``, or a preview's."""
+    steps = np.unique(np.linspace(0, len(trace) - 1, min(len(trace), _TRACE_POINTS)).round().astype(np.int64))
+    scores = np.asarray(trace, np.float64)[steps]
+    layers = [line(steps + 1, scores), points(steps[-1:] + 1, scores[-1:], size=6)]
+    return Chart(layers, xlabel="Step of the search", ylabel="Best score", whole_x=True, height=170)
+
+
+@plot
+def dinucleotide_map(run: DiscoveryRun, motif: int = 1) -> Chart:
+    """Pairs of neighbouring letters that are commoner (red) or rarer (blue) than independent positions would give.
+
+    A square's side grows with the log ratio, up to a factor of 4. For protein, the 16 pairs that differ most.
+    """
+    table = run.dinucleotides(motif)
+    strongest = table["log2_ratio"].abs().groupby(table["pair"]).max().sort_values(kind="stable")
+    pairs = sorted(strongest.index[-_MOST_PAIRS:])
+    table = table.loc[table["pair"].isin(pairs)]
+    x, y = table["position"].to_numpy() + 0.5, -np.searchsorted(pairs, table["pair"].to_numpy(str))
+    ratio = table["log2_ratio"].to_numpy()
+    half = 0.48 * np.minimum(np.abs(ratio) / 2, 1)
+    hover = {"Pair": table["pair"], "From position": table["position"], "Sites": table["count"], "log2 ratio": ratio}
+    return Chart(
+        [boxes(x - half, x + half, y - half, y + half, color=np.where(ratio > 0, RED, BLUE), hover=hover)],
+        xlabel="Position",
+        ylabel="Pair",
+        xlim=(0.8, run.found(motif).width + 0.2),
+        ylim=(0.4 - len(pairs), 0.6),
+        yticks={float(-row): str(pair) for row, pair in enumerate(pairs)},
+        whole_x=True,
+        height=310,
+    )

@@ -1,0 +1,68 @@
+"""``report.html``: one small file with no script and nothing to fetch. The template escapes all that is not SVG."""
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+
+from motifviz.models import findings
+from motifviz.models.compare import align_matches
+from motifviz.models.discovery import DiscoveryRun
+from motifviz.models.positions import motif_positions
+from motifviz.plots import discovery as plots
+from motifviz.plots.chart_svg import chart_svg
+from motifviz.plots.glyphs import logo_svg
+
+if TYPE_CHECKING:
+    from motifviz.models.enrichment import MotifEnrichment
+
+MOST_ROWS = 50
+"""Of sequences on the map, and of a table. The report says where it leaves some out."""
+
+
+def discovery_report(run: DiscoveryRun, enrichment: "MotifEnrichment | None" = None) -> str:
+    """The HTML report of a finished run, with the known motifs of a finished ``enrichment`` if there is one."""
+    return _template().render(
+        run=run,
+        sequences=run.record.sequences,
+        described=findings.describe_sequences(run.record.sequences),
+        overview=findings.overview(run),
+        site_map=chart_svg(plots.site_map.chart(run, rows=MOST_ROWS), 960) if run.motifs else "",
+        motifs=[_section(run, number) for number in range(1, len(run.motifs) + 1)],
+        enrichment=enrichment,
+        methods=findings.methods_paragraph(run),
+        most=MOST_ROWS,
+    )
+
+
+def _section(run: DiscoveryRun, number: int) -> dict[str, Any]:
+    found, motif = run.found(number), run.motifs[number - 1]
+    aligned = align_matches(motif, run.matches, run.as_run().library)
+    charts = {
+        "Gaps between the blocks": found.spacer and plots.gap_histogram,
+        "Score by width": len(found.score_by_width) > 1 and plots.width_scores,
+        "Neighbouring letters: commoner (red) or rarer (blue) than if independent": found.dinucleotide
+        and plots.dinucleotide_map,
+    }
+    return {
+        "found": found,
+        "caption": plots.caption(found, number),
+        "logo": logo_svg(motif.counts, motif.alphabet, spacer=motif.spacer),
+        "statistics": findings.statistics_sentence(run, number),
+        "match": findings.match_sentence(run, number),
+        "matches": findings.match_table(run, number),
+        "aligned": [logo_svg(each.counts, each.alphabet, title=each.name) for each in aligned] * (len(aligned) > 1),
+        "position": motif_positions(run, number).sentence,
+        "positions": chart_svg(plots.position_histogram.chart(run, number)),
+        "charts": {title: chart_svg(plot.chart(run, number)) for title, plot in charts.items() if plot},
+        "sites": findings.first_sites(run, number, MOST_ROWS),
+    }
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    return environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8"))
