@@ -2,18 +2,16 @@
 
 import argparse
 import contextlib
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from motifviz.cli.console import add_output, emit, note
-from motifviz.cli.inputs import load_motifs
+from motifviz.cli.inputs import add_sequences, load_motifs, load_sequences
 from motifviz.cli.options import add_parameters, settings
 from motifviz.core.background import Background
 from motifviz.core.sequences import Sequences
 from motifviz.formats.output import table_text
-from motifviz.formats.sequences import read_sequences
 from motifviz.models.power import PowerStudy
 from motifviz.models.power_presets import PRESETS
 from motifviz.power.detection import Unreachable
@@ -31,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     planted = parser.add_mutually_exclusive_group()
     planted.add_argument("--motif", metavar="WORD", default=argparse.SUPPRESS, help="What is planted. Default: CG.")
     planted.add_argument("--motifs", metavar="FILE", help="Or a motif file or jaspar:MA0079; each motif gets a row.")
-    add_parameters(parser, PowerStudy, "pattern", "alphabet")
+    add_parameters(parser, PowerStudy, "pattern")
     parser.add_argument("--suggest-pattern", action="store_true", help="Count the part of the motif with most power.")
     background = parser.add_mutually_exclusive_group()
     add_parameters(background, PowerStudy, "gc")
@@ -42,7 +40,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     density = parser.add_mutually_exclusive_group()
     add_parameters(density, PowerStudy, "density", "lam")
     density.add_argument("--observed", type=float, metavar="COUNT", help="Estimate the density from this count.")
-    density.add_argument("--sequences", metavar="FILE", help="Estimate the density from these sequences.")
     add_parameters(parser, PowerStudy, "length", "n_sequences", "alpha", "target_power", "alternative")
     add_parameters(parser, PowerStudy, "strands", "overlap", "method")
     wanted = parser.add_mutually_exclusive_group()
@@ -50,7 +47,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     wanted.add_argument("--curve", choices=["length", "density"], help="Print power against this, by each method.")
     parser.add_argument("--simulate", action="store_true", help="Add the power in simulated data sets.")
     add_parameters(parser, PowerStudy, "runs", "seed", "threads")
+    add_sequences(parser, nargs="?")
     add_output(parser)
+    parser.epilog = "With SEQUENCES, the density is estimated from the pattern's count in them."
 
 
 def run(args: argparse.Namespace) -> None:
@@ -58,6 +57,8 @@ def run(args: argparse.Namespace) -> None:
     if args.curve and args.simulate:
         raise ValueError("--simulate works on one design, not on a --curve; leave one of them out")
     given = settings(args, PowerStudy, "background")
+    if args.sequences and (args.observed is not None or {"density", "lam"} & set(given)):
+        raise ValueError("the density is estimated from SEQUENCES; leave out --density, --lam and --observed")
     motifs = [{"motif": motif} for motif in load_motifs(args.motifs)] if args.motifs else [{}]
     tables, background, sequences = [], None, None
     for motif in motifs:
@@ -72,7 +73,7 @@ def run(args: argparse.Namespace) -> None:
         if args.suggest_pattern:
             study.pattern = study.suggest_pattern()
         if args.sequences:
-            sequences = sequences or _read(args.sequences, study)
+            sequences = sequences or _read(args, args.sequences, study)
         if args.sequences or args.observed is not None:
             study.density = study.estimate_density(sequences or args.observed)
         if len(motifs) == 1:
@@ -107,11 +108,9 @@ def _frequencies(text: str | None) -> list[float] | None:
 def _fitted(args: argparse.Namespace, study: PowerStudy) -> Background:
     if args.background == "uniform":
         return Background.uniform(study.record.alphabet)
-    sequences = _read(args.background, study)
+    sequences = _read(args, args.background, study)
     return Background.fit(sequences, args.background_order or 0, both_strands=study.strands == "both")
 
 
-def _read(path: str, study: PowerStudy) -> Sequences:
-    sequences = read_sequences(Path(path), alphabet=study.record.alphabet)
-    note(*sequences.notes)
-    return sequences
+def _read(args: argparse.Namespace, text: str, study: PowerStudy) -> Sequences:
+    return load_sequences(argparse.Namespace(**vars(args) | {"alphabet": study.record.alphabet}), text)

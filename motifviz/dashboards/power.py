@@ -28,7 +28,7 @@ from motifviz.power.sentences import length_unit, one_site_per, percent
 
 MAX_RUNS = 10_000
 """The most runs a point that a visitor may ask for."""
-_CHAIN = ("motif", "pattern", "strands", "overlap")
+_CHAIN = ("motif", "pattern", "strands", "overlap", "gc")
 _SIDES = {"Over-representation": "over", "Under-representation": "under"}
 _METHODS = {
     "Exact where affordable": "auto", "Normal approximation": "normal", "Compound Poisson": "poisson",
@@ -115,11 +115,11 @@ class PowerPage(Dashboard[PowerStudy]):
                 "How much sequence is enough?",
                 self.chart("length", plots.against_length.chart),
                 self.downloads({"Curves (TSV)": download("length_curve", "power_by_length")}),
-                note="Counts are whole, so exact power is a sawtooth. From the red line on, it stays above the target.",
+                note="Whole counts make power a sawtooth. Past the red line it stays on target.",
             ),
             card(
                 "How rare may the motif be?",
-                self.chart("density", plots.against_density.chart, slow=(*_CHAIN, "gc")),
+                self.chart("density", plots.against_density.chart, slow=_CHAIN),
                 self.downloads({"Curves (TSV)": download("density_curve", "power_by_density")}),
                 note="At your length. The red line is the lowest density that reaches the target.",
             ),
@@ -217,7 +217,7 @@ def _test_in_words(study: PowerStudy) -> str:
     side = "fewer" if study.alternative == "under" else "more"
     return (
         f"A count of {study.critical_count:,} or {side} is significant. Without the motif, the chance of that is "
-        f"{_chance(study.size)}, for a level of {study.alpha:g}. The bars are exact."
+        f"{_chance(study.size)}, for a level of {study.alpha:g}."
     )
 
 
@@ -235,7 +235,7 @@ def _comparison_in_words(study: PowerStudy) -> str:
 def _simulation_in_words(study: PowerStudy) -> str:
     if study.simulated is None:
         return "Simulate adds points from random sequences to both curves, with 95% error bars."
-    left_out = " Longer sequences are left out: they would take too long." * (
+    left_out = " Longer sequences are left out: they would take too long." * bool(
         study.length_curve["length"].max() * study.n_sequences * study.runs > POINT_LETTERS
     )
     return f"The squares are the shares of {study.runs:,} random data sets in which the test succeeded.{left_out}"

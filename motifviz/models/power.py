@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -270,17 +270,18 @@ class PowerStudy(Job):
         lengths, copies = np.unique(unbroken_lengths(sequences), return_counts=True)
         return self._process.estimate_density(self.count(sequences), lengths, copies)
 
-    def power_by_length(self, lengths: ArrayLike) -> pd.DataFrame:
-        """Columns ``length``, ``exact``, ``normal`` and ``poisson``; NaN where a method is past its limit."""
+    def power_by_length(self, lengths: ArrayLike, methods: Sequence[str] = curves.METHODS) -> pd.DataFrame:
+        """A ``length`` column, and the power by each of ``methods``; NaN where one is past its limit."""
         grid = whole_numbers("lengths", np.round(lengths), 1)  # pyright: ignore[reportArgumentType, reportCallIssue]
-        return curves.by_length(self._test, self.density, grid.astype(np.float64), self._copies(int(grid.max())))
+        copies = self._copies(int(grid.max()))
+        return curves.by_length(self._test, self.density, grid.astype(np.float64), copies, _known(methods))
 
-    def power_by_density(self, densities: ArrayLike) -> pd.DataFrame:
+    def power_by_density(self, densities: ArrayLike, methods: Sequence[str] = curves.METHODS) -> pd.DataFrame:
         """Like :meth:`power_by_length`, with a ``density`` column."""
         grid = np.ravel(densities).astype(np.float64)
         if (bad := grid[~((grid >= 0) & (grid <= 1))]).size:
             raise ValueError(f"densities must be from 0 to 1, not {bad[0]:g}")
-        return curves.by_density(self._test, grid, self.length, self._copies())
+        return curves.by_density(self._test, grid, self.length, self._copies(), _known(methods))
 
     @derived(*_TEST, "density", "n_sequences", "target_power")
     def length_needed(self) -> int | None:
@@ -389,7 +390,8 @@ class PowerStudy(Job):
 
     @property
     def _density_grid(self) -> tuple[float, ...]:
-        return tuple(curves.density_grid(self.density, self.density_needed).tolist())
+        fine = self._structure.planted.source.size < curves.FINE_GRID_EDGES
+        return tuple(curves.density_grid(self.density, self.density_needed, fine=fine).tolist())
 
     @property
     def _both_strands(self) -> bool:
@@ -457,6 +459,13 @@ class PowerStudy(Job):
             return f"the motif does not make {pattern} rarer, so no length can detect it; test for over-representation"
         cause = f"does not make {pattern} more common" if self._process.matches_in_site else f"never emits {pattern}"
         return f"the motif {cause}, so no length can detect it; count its consensus, or test for under-representation"
+
+
+def _known(methods: Sequence[str]) -> Sequence[str]:
+    names = [methods] if isinstance(methods, str) else methods
+    if unknown := set(names) - set(PowerStudy.param.method.objects):
+        raise ValueError(f"methods must be among {', '.join(PowerStudy.param.method.objects)}, not {unknown.pop()!r}")
+    return names
 
 
 def _brief(text: str) -> str:

@@ -17,6 +17,7 @@ _METHODS: dict[str, dict[str, Any]] = {
     "poisson": {"label": "Compound Poisson", "color": GREEN, "line_dash": "dotted"},
 }
 METHOD_LABELS = {method: style["label"] for method, style in _METHODS.items()}
+_LEGEND = {"legend_position": "top", "legend_cols": 3}
 _TALLEST = 6
 """How many times the lower peak a distribution is drawn up to, so that a spike does not flatten the other."""
 
@@ -43,8 +44,8 @@ def count_distributions(study: PowerStudy) -> Chart:
     counts = columns["count"]
     edges = np.concatenate([[counts[0] - 0.5], (counts[1:] + counts[:-1]) / 2, [counts[-1] + 0.5]])
     layers = [
-        bars(edges, columns["null_exact"], color=GREY, label="No motif", fill_alpha=0.45),
-        bars(edges, columns["motif_exact"], color=BLUE, label="With the motif", fill_alpha=0.45),
+        bars(edges, columns["null_exact"], color=GREY, label="No motif (exact)", fill_alpha=0.45),
+        bars(edges, columns["motif_exact"], color=BLUE, label="With motif (exact)", fill_alpha=0.45),
     ]
     for method in ("normal", "poisson"):
         both = np.concatenate([columns[f"null_{method}"], [np.nan], columns[f"motif_{method}"]])
@@ -55,10 +56,17 @@ def count_distributions(study: PowerStudy) -> Chart:
     top = 1.1 * min(higher, _TALLEST * lower)
     step = 10 ** math.floor(math.log10(top)) / 2 if top > 0 else 1
     return Chart(
-        layers, xlabel="Occurrences of the pattern", ylabel="Probability", whole_x=True, height=280,
-        xlim=(min(edges[0], divide - 0.5), max(edges[-1], divide + 0.5)), ylim=(0, step * math.ceil(top / step)),
-        options={"legend_position": "top_right"},
+        layers, xlabel="Occurrences of the pattern", ylabel="Probability", xticks=_count_ticks(counts[0], counts[-1]), height=330,
+        xlim=(min(edges[0], divide - 0.5), max(edges[-1], divide + 0.5)), ylim=(0, min(step * math.ceil(top / step), 1.05)),
+        options=_LEGEND,
     )  # fmt: skip
+
+
+def _count_ticks(low: float, high: float) -> dict[float, str]:
+    """Whole numbers, few enough to fit when they have ten digits."""
+    least = max((high - low) / min(8, 30 // len(f"{high:,.0f}")), 1)
+    step = next(x for lead in (1, 2, 5, 10) if (x := lead * 10 ** math.floor(math.log10(least))) >= least)
+    return {tick: f"{tick:,}" for tick in range(step * math.ceil(low / step), int(high) + 1, step)}
 
 
 def _power_chart(study: PowerStudy, name: str, curve: pd.DataFrame, needed: float | None, xlabel: str) -> Chart:
@@ -72,8 +80,8 @@ def _power_chart(study: PowerStudy, name: str, curve: pd.DataFrame, needed: floa
         points([getattr(study, name)], [100 * study.power], label="Your settings", hover=here, size=11),
     ]
     return Chart(
-        layers, xlabel=xlabel, ylabel="Power (%)", logx=True, xlim=(x[0], x[-1]), ylim=(0, 103), height=320,
-        options={"legend_position": "top_left"},
+        layers, xlabel=xlabel, ylabel="Power (%)", logx=True, xlim=(x[0], x[-1]), ylim=(0, 103), height=350,
+        options=_LEGEND,
     )  # fmt: skip
 
 

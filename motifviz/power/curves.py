@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -20,6 +20,9 @@ HIGHEST_PLOTTED_DENSITY = 0.1
 POINT_LETTERS = 300_000_000
 """The most letters simulated for one point of a curve, over all its runs."""
 
+FINE_GRID_EDGES = 1000
+"""Chains with fewer edges are cheap enough for a fine grid of densities."""
+
 _BINS = 100
 
 
@@ -30,28 +33,28 @@ def length_grid(length: int, required: int | None, copies: int, points: int = 15
     return np.unique(np.geomspace(low, min(high, MAX_LETTERS // copies), points).round())
 
 
-def density_grid(density: float, required: float | None) -> Floats:
-    """Densities that cover ``density``, closer together about ``required``."""
+def density_grid(density: float, required: float | None, *, fine: bool) -> Floats:
+    """Densities that cover ``density``, closer together about ``required``, and twice as close if ``fine``."""
     centre, own = (
         round(12 * math.log10(x)) for x in (required or HIGHEST_PLOTTED_DENSITY, density or required or 0.01)
     )
     low, high = 6 * (min(centre - 16, own - 1) // 6), -6 * (-max(centre + 5, own + 1) // 6)
     rungs = [
-        k for k in range(low, high + 1) if k % (2 if -15 < k - centre < 7 else 6) == 0
+        k for k in range(low, high + 1) if k % (1 if fine and abs(k - centre) < 7 else 2 if -15 < k - centre < 7 else 6) == 0
     ]
     return np.unique(np.minimum([ladder(rung) for rung in rungs], max(HIGHEST_PLOTTED_DENSITY, density)))
 
 
-def by_length(test: Test, density: float, lengths: Floats, copies: int) -> pd.DataFrame:
+def by_length(test: Test, density: float, lengths: Floats, copies: int, methods: Sequence[str]) -> pd.DataFrame:
     """The power at each length, by each method; NaN where one is out of reach."""
-    columns = {name: _or_nan(replace(test, method=name).against_length, density, lengths, copies) for name in METHODS}
+    columns = {name: _or_nan(replace(test, method=name).against_length, density, lengths, copies) for name in methods}
     return pd.DataFrame({"length": lengths.astype(np.int64)} | columns)
 
 
-def by_density(test: Test, densities: Floats, length: int, copies: int) -> pd.DataFrame:
+def by_density(test: Test, densities: Floats, length: int, copies: int, methods: Sequence[str]) -> pd.DataFrame:
     """The power at each density, by each method; NaN where one is out of reach."""
     columns = {}
-    for method in METHODS:
+    for method in methods:
         power = replace(test, method=method).against_density(length, copies)
         columns[method] = [_or_nan(power, density) for density in densities.tolist()]
     return pd.DataFrame({"density": densities} | columns)

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+import motifviz as mv
+from motifviz.dashboards.power import PowerPage
+from motifviz.models.power_presets import PRESETS
+
+SIGMA = mv.Motif.from_counts(
+    mv.Motif.from_sites(["TTGACATATAAT", "TTGCTATATAAT"]).counts, spacer=mv.Spacer(6, 16, (0.5, 0.5))
+)
+
+
+@pytest.fixture
+def page():
+    return PowerPage(PowerPage.example())
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_slider_works_at_both_ends(page, preset):
+    page.controls["preset"].set(preset)
+    assert page.controls["preset"].read(page.model) == preset
+    for name in ("density", "length", "alpha", "target_power", "n_sequences", "gc"):
+        control = page.controls[name]
+        for end in ("start", "end") * control.view.visible:
+            control.set(value := getattr(control.slider, end))
+            assert (getattr(page.model, name), control.slider.error, page.problem.text) == (value, "", "")
+            assert np.isfinite(page.charts["length"].chart.layers[1].positions["y"]).all()
+        page.controls["preset"].set(preset)
+
+
+@pytest.mark.parametrize("motif", [SIGMA, mv.Motif.from_sites(["CEICDRRF", "CELCDKRF"])])
+def test_a_motif_can_be_sent_and_the_shown_code_repeats_the_view(motif, capsys):
+    page = PowerPage(PowerPage.example(), motif=motif)
+    assert (page.model.motif, page.model.method_used, page.problem.text) == (motif, "exact", "")
+    exec(page.code(page.model), {"mv": mv})
+    assert capsys.readouterr().out.strip() == page.model.answer
+
+
+def test_a_markov_background_survives_in_the_shown_code(capsys):
+    study = mv.PowerStudy(background=mv.Background.fit(mv.plant_sites("CCGG").sequences, 1))
+    exec(study.dashboard().code(study), {"mv": mv})
+    assert capsys.readouterr().out.strip() == study.answer
+
+
+@pytest.mark.parametrize("preset", ["sp1", "c2h2", "cpg-coli"])
+def test_the_address_restores_the_view(preset):
+    page = PowerPage(PowerPage.example(), {})
+    page.controls["preset"].set(preset)
+    page.controls["pattern"].set("CG")
+    query = {name: c.encode(page.model) for name, c in page.controls.items() if c.in_address}
+    again = PowerPage(PowerPage.example(), {name: text for name, text in query.items() if text is not None})
+    assert (again.model.answer, again.problem.text) == (page.model.answer, "")
+
+
+def test_density_from_pasted_sequences(page):
+    page.controls["word"].set("tgacgt")
+    page.controls["gc"].set(0.5)
+    sequences = mv.plant_sites("TGACGT", 200, 500, density=0.004, strands="forward").sequences
+    page.controls["sequences"].give(mv.Content("\n".join(sequences)))
+    assert page.model.density == pytest.approx(0.004, rel=0.15)
+
+
+def test_a_suggested_pattern_needs_less_sequence():
+    study = mv.PowerStudy(motif=mv.jaspar()["MA0139"], density=0.001, strands="both")
+    before = study.required_length()
+    study.pattern = study.suggest_pattern()
+    assert study.required_length() < before / 10
