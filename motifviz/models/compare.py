@@ -102,11 +102,12 @@ def match_labels(matches: pd.DataFrame, motifs: Iterable[Motif]) -> list[str]:
 def align_matches(
     motif: Motif, matches: pd.DataFrame, library: Motif | Iterable[Motif] | None = None, *, top: int = 3
 ) -> list[Motif]:
-    """``motif`` and its ``top`` matches, turned and padded so that their logos line up.
+    """``motif`` and its ``top`` convincing matches, or else the closest, turned and padded so that their logos line up.
 
     A two-block motif is spaced as for its best match, and matches at other gaps are left out.
     """
     rows = [row for row in matches.to_dict("records") if row["motif"] == motif.id]
+    rows = [row for row in rows if row["convincing"]] or rows[:1]
     rows = [row for row in rows if row["gap"] == rows[0]["gap"]][:top]
     if not rows:
         return [motif]
@@ -114,7 +115,7 @@ def align_matches(
     matrices = [spaced(motif.record, rows[0]["gap"]), *(oriented(known[row["target"]], row["strand"]) for row in rows)]
     names = [motif.name] + [
         f"{row['name']}{' (reversed)' * (row['strand'] == '-')}: p = {format_pvalue(math.log10(row['pvalue']))}"
-        + ", weak" * (not row["convincing"])
+        + ", not convincing" * (not row["convincing"])
         for row in rows
     ]
     aligned = stack_aligned(matrices, [0, *(-row["offset"] for row in rows)])

@@ -33,6 +33,13 @@ def describe_sequences(sequences: Sequences) -> str:
     )
 
 
+def reading_notes(sequences: Sequences) -> list[str]:
+    """The reader's notes, without the one that :func:`describe_sequences` repeats."""
+    return [
+        note for note in sequences.notes if not note.startswith(f"Read {len(sequences):,} {sequences.alphabet.label}")
+    ]
+
+
 def overview(run: DiscoveryRun) -> pd.DataFrame:
     """The summary, with headings and values for reading."""
     summary, found = run.summary, run.record.discovery.motifs
@@ -44,7 +51,7 @@ def overview(run: DiscoveryRun) -> pd.DataFrame:
             "IC (bits)": summary["ic"],
             "p-value": [format_pvalue(each.log10_pvalue) for each in found],
             "Significant": [{True: "yes", False: "no", None: "untested"}[each.significant] for each in found],
-            "Resembles": summary["match"],
+            "Resembles": summary["match"].replace("", "no close match" if len(run.matches) else ""),
         }
     )
 
@@ -56,8 +63,8 @@ def statistics_sentence(run: DiscoveryRun, motif: int) -> str:
     return (
         f"{counted(len(found.sites), 'site')} in {holders:,} of {counted(len(run.record.sequences), 'sequence')}; "
         f"{found.width} positions{', palindromic' * found.palindrome}; {row['ic']:.1f} bits; E-value of the alignment "
-        f"{format_pvalue(row['log10_evalue'])}. Its information is more unevenly spread than in "
-        f"{row['igc_percentile']:.0%} of motifs with the same IC."
+        f"{format_pvalue(row['log10_evalue'])} (the verdict rests on the controls, not on this). "
+        f"Its information is more unevenly spread than in {row['igc_percentile']:.0%} of motifs with the same IC."
     )
 
 
@@ -105,7 +112,7 @@ def methods_paragraph(run: DiscoveryRun) -> str:
         f"motifviz {record.version} searched {describe_sequences(sequences)}{strands} for "
         f"{counted(settings.n_motifs, 'motif')} of {shape}, using {_ENGINES[record.settings['engine']]} and seed "
         f"{settings.seed}. The background was: {run.background_used}.",
-        *sequences.notes,
+        *reading_notes(sequences),
         *run.notes,
         _verdict_methods(run),
     ]

@@ -27,7 +27,7 @@ def site_positions(sites: pd.DataFrame, sequences: Sequences, *, seed: int = 0) 
     >>> sequences = Sequences.from_strings(["ACGT" * 25] * 20)
     >>> found = site_positions(pd.DataFrame({"sequence": sequences.names, "start": 47, "end": 53}), sequences)
     >>> found.window, found.share
-    ((-3, 0), 1.0)
+    ((-7, 2), 1.0)
     """
     if "motif" in sites and len(set(sites["motif"])) > 1:
         raise ValueError("sites holds several motifs; give the rows of one")

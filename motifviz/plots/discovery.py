@@ -38,7 +38,7 @@ def motif_logos(motifs: Sequence[Found]) -> Chart:
     chart = logo_rows.chart(
         [motif_of(found, number) for number, found in numbered],
         names=[caption(found, number) for number, found in numbered],
-        row_height=max(90, 190 // len(motifs)),
+        row_height=max(90, 240 // len(motifs)),
     )
     bottoms, tops = np.reshape(list(chart.yticks or ()), (-1, 2))[[found.significant is False for found in motifs]].T
     return replace(chart, layers=[*chart.layers, boxes(*chart.limits("x"), bottoms, tops, color=GREY, fill_alpha=0.6)])
@@ -48,7 +48,7 @@ def motif_logos(motifs: Sequence[Found]) -> Chart:
 def match_logos(run: DiscoveryRun, motif: int = 1, *, top: int = 3) -> Chart:
     """A motif above its best matches in the library, aligned."""
     aligned = align_matches(run.motifs[motif - 1], run.matches, run.as_run().library, top=top)
-    return logo_rows.chart(aligned, names=[f"Motif {motif}", *(each.name for each in aligned[1:])], row_height=70)
+    return logo_rows.chart(aligned, names=[f"Motif {motif}", *(each.name for each in aligned[1:])], row_height=85)
 
 
 @plot
@@ -129,11 +129,11 @@ def width_scores(run: DiscoveryRun, motif: int = 1) -> Chart:
 
 @plot
 def convergence(trace: Sequence[float]) -> Chart:
-    """The best score after each step of a search: ``run.found(1).trace``, or a preview's."""
+    """The score after each step of a search: ``run.found(1).trace``, or a preview's."""
     steps = np.unique(np.linspace(0, len(trace) - 1, min(len(trace), _TRACE_POINTS)).round().astype(np.int64))
     scores = np.asarray(trace, np.float64)[steps]
     layers = [line(steps + 1, scores), points(steps[-1:] + 1, scores[-1:], size=6)]
-    return Chart(layers, xlabel="Step of the search", ylabel="Best score", whole_x=True, height=170)
+    return Chart(layers, xlabel="Step of the search", ylabel="Score", whole_x=True, height=170)
 
 
 @plot

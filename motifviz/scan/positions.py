@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from motifviz.core.alphabet import Alphabet
@@ -11,7 +12,8 @@ from motifviz.core.information import Floats
 from motifviz.core.sequences import Sequences
 from motifviz.core.wording import counted, format_pvalue
 
-BINS = 30
+BINS = (10, 30)
+"""The fewest and the most; in between, one for every three sites."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,13 @@ class Positions:
     expected_share: float
     log10_pvalue: float
     """Of that excess, allowing for every range that was tried."""
+
+    def to_frame(self) -> pd.DataFrame:
+        """The histogram: ``from to sites expected``, each bin holding both of its ends."""
+        edges = (self.edges + 0.5).astype(np.int64)
+        return pd.DataFrame(
+            {"from": edges[:-1], "to": edges[1:] - 1, "sites": self.observed, "expected": self.expected}
+        )
 
     @property
     def sentence(self) -> str:
@@ -67,7 +76,7 @@ def measure_positions(sequences: Sequences, index: ArrayLike, start: ArrayLike, 
     first = site_distances(sequences, index, 0, span)
     places = lengths - span + 1
     low, high = int(first.min()), int((first + places).max())
-    step = math.ceil((high - low) / BINS)
+    step = math.ceil((high - low) / np.clip(index.size // 3, *BINS))
     edges = np.minimum(np.arange(low, high + step, step), high)
     observed = np.histogram(site_distances(sequences, index, start, end), edges)[0]
     before = np.array([np.clip((edge - first) / places, 0, 1).sum() for edge in edges])

@@ -58,6 +58,6 @@ def test_sites_that_fill_their_sequences_prefer_nothing():
 
 def test_only_the_best_site_of_a_sequence_counts():
     sites = pd.DataFrame({"sequence": ["0", "0"], "start": [0, 90], "end": [10, 100], "score": [1, 2]})
-    assert mv.site_positions(sites, blank([100])).observed.nonzero()[0].tolist() == [22]
+    assert mv.site_positions(sites, blank([100])).to_frame().query("sites > 0")["to"].tolist() == [45]
     with pytest.raises(ValueError, match="0:90-100 is in none"):
         mv.site_positions(sites, blank([95]))
