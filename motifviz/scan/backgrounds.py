@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from motifviz.core.alphabet import Alphabet
 from motifviz.core.background import MAX_ORDER, Background, count_words
 from motifviz.core.information import frequencies
 from motifviz.core.progress import Progress
@@ -26,9 +27,7 @@ def choose_background(
     there are too few for any. For ``both_strands`` a word and its reverse complement get the same chance.
     """
     alphabet = source.alphabet
-    if isinstance(value, str) and value != "uniform":
-        if value not in NAMES:
-            return choose_background(_frequencies(value), source, both_strands=both_strands)
+    if isinstance(value, str) and value != "uniform" and value in NAMES:
         if value != "auto":
             counts = _count(source, int(value[-1]), progress or Progress())
         else:
@@ -36,10 +35,15 @@ def choose_background(
             if counts is None:
                 return Background.uniform(alphabet)
         return Background.from_counts(counts, alphabet, both_strands=both_strands)
-    given = Background.of(value, alphabet)
+    given = given_background(value, alphabet)
     if both_strands and alphabet.is_nucleotide:
         return Background((given.words + np.flip(given.words).T) / 2, alphabet)
     return given
+
+
+def given_background(value: Any, alphabet: Alphabet) -> Background:
+    """A background that is not fitted. Letter frequencies may be typed, as ``"0.3,0.2,0.2,0.3"``."""
+    return Background.of(_frequencies(value) if isinstance(value, str) and value != "uniform" else value, alphabet)
 
 
 def _frequencies(text: str) -> list[float]:

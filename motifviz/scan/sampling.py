@@ -1,6 +1,8 @@
 """P-values by sampling: compound importance sampling (Barash et al. 2005), and the baselines it is compared with."""
 
+import functools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +21,8 @@ COMPONENTS = 10
 _TILTS = np.concatenate([[0.0], np.geomspace(0.02, 6, 24)])
 _CENTRES = np.array([0, 1.2, 2.6, 4.0, 5.3, 6.6, 8.0, 10, 14, 22]) * math.log(10)
 """Where the tilted components lie, as their divergence from the background: roughly -ln p of their scores."""
+_SHARES = np.array([4, 4, 10, 26, 22, 13, 8, 5, 4, 4])
+"""Their draws in per cent: most go where thresholds are set, from p = 1e-4 to 1e-7."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +48,7 @@ def proposal(scorer: Scorer, method: str = "tilted", draws: int = DRAWS) -> list
         levels, shares = np.linspace(0, 1, COMPONENTS), np.geomspace(10, 1, COMPONENTS)
         models = [replace(model, tables=alpha * model.tables + (1 - alpha) * null) for alpha in levels]
     else:
-        levels, shares = _choose_tilts(model, null), np.ones(COMPONENTS)
+        levels, shares = _choose_tilts(model, null), _SHARES
         models = [_tilt(model, null, tilt)[0] for tilt in levels]
     sizes = np.diff(np.rint(np.cumsum([0, *shares]) / shares.sum() * draws)).astype(int)
     return [Component(float(level), q, int(size)) for level, q, size in zip(levels, models, sizes, strict=True)]
@@ -52,15 +56,33 @@ def proposal(scorer: Scorer, method: str = "tilted", draws: int = DRAWS) -> list
 
 def sampled_tail(scorer: Scorer, method: str = "tilted", *, draws: int = DRAWS, seed: int = 0) -> Tail:
     """The tail by ``"cis"``, ``"tilted"`` or ``"naive"`` sampling, with standard errors."""
+    windows, weights, sizes = _weighted_sample(scorer, method, draws, seed)
+    return _weighted_tail(method, scorer.scores(windows), weights, sizes)
+
+
+@functools.lru_cache(maxsize=32)
+def own_strand_share(scorer: Scorer) -> Callable[[Floats], Floats]:
+    """For thresholds, the share of chance hits that score better than the other strand of their interval.
+
+    It is 1 for most motifs and nears 1/2 for an inverted repeat.
+    """
+    windows, weights, _ = _weighted_sample(scorer, "tilted", DRAWS // 4, 0)
+    scores = scorer.scores(windows)
+    wins = (1 + np.sign(scores - scorer.scores(3 - windows[:, ::-1]))) / 2
+    distinct, which = np.unique(scores, return_inverse=True)
+    own, both = (Tail.of_masses("tilted", distinct, np.bincount(which, w)) for w in (weights * wins, weights))
+    return lambda thresholds: (own.pvalue(thresholds) / both.pvalue(thresholds)).clip(0.5, 1)
+
+
+def _weighted_sample(scorer: Scorer, method: str, draws: int, seed: int) -> tuple[Words, Floats, NDArray[np.int64]]:
+    """Windows, their weights as estimates of background probability, and the draws from each component."""
     null = background_model(scorer.background, scorer.span)
     if method == "naive":
-        scores = scorer.scores(null.sample(draws, generator(seed)))
-        return _weighted_tail(method, scores, np.full(draws, 1 / draws), np.array([draws]))
+        return null.sample(draws, generator(seed)), np.full(draws, 1 / draws), np.array([draws])
     components = proposal(scorer, method, draws)
-    sizes = np.array([component.draws for component in components])
     windows = np.vstack([_draw(scorer, component, generator(seed, k)) for k, component in enumerate(components)])
     weights = np.exp(null.log_probabilities(windows) - _log_density(scorer, components, windows)) / draws
-    return _weighted_tail(method, scorer.scores(windows), weights, sizes)
+    return windows, weights, np.array([component.draws for component in components])
 
 
 def normal_tail(scorer: Scorer, *, draws: int = DRAWS, seed: int = 0) -> Tail:

@@ -1,6 +1,7 @@
 """The scanner: motifs made ready once, then run over any sequences or genome."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -51,6 +52,7 @@ class Scanner:
     tails: tuple[Tail, ...]
     batches: tuple[Batch, ...]
     both_strands: bool
+    pvalue: float
 
     @classmethod
     def build(
@@ -91,7 +93,7 @@ class Scanner:
             progress.check()
             progress.advance(len(group))
             scorers, tails, batches = scorers + group, tails + their_tails, batches + batch
-        return cls(tuple(scorers), tuple(tails), tuple(batches), both_strands)
+        return cls(tuple(scorers), tuple(tails), tuple(batches), both_strands, pvalue)
 
     def find(
         self,
@@ -138,7 +140,7 @@ class Scanner:
         stream = Stream(sequences, self._overlap, CHUNK // 4)
         for hits, _ in self._scan(sequences, stream, rules, np.empty(0, np.int64), workers, progress):
             edges = np.flatnonzero(np.diff(hits.motif, prepend=-1, append=-1)).tolist()
-            for first, last in zip(edges, edges[1:], strict=False):  # noqa: RUF007
+            for first, last in itertools.pairwise(edges):
                 motif = hits.motif[first]
                 pvalues = self.tails[motif].pvalue(hits.score[first:last]).clip(1e-38).astype(np.float32)
                 np.minimum.at(best[motif], hits.sequence[first:last], pvalues)

@@ -53,10 +53,14 @@ class Tail:
         sampled = self.errors is not None and first > 0
         return float(self.scores[first - 1] + 1e-8 if sampled else self.scores[first])
 
-    def reached(self, pvalue: float) -> float:
-        """The chance that a background window passes ``pvalue``: less than that, since scores come in steps."""
-        first = self._first(pvalue)
-        return float(self.pvalues[first]) if first < self.scores.size else 0.0
+    def reached(self, pvalues: Floats) -> tuple[Floats, Floats]:
+        """For each threshold, the lowest listed score that passes, and the chance that a background window does.
+
+        That chance is less than the threshold, since scores come in steps, and 0 if no window can pass.
+        """
+        passing = np.searchsorted(self.pvalues[::-1], pvalues * _SLACK, side="right")
+        at = self.scores.size - passing.clip(1)
+        return self.scores[at], self.pvalues[at] * (passing > 0)
 
     def up_to(self, pvalue: float) -> "Tail":
         """The part that a scan at ``pvalue`` needs."""

@@ -1,0 +1,60 @@
+"""``motifviz scan``"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+
+from motifviz.cli.cluster import add_scheduler, cluster
+from motifviz.cli.console import add_output, emit, note, progress_bar
+from motifviz.cli.inputs import add_motifs, add_sequences, load_annotation, load_motifs, open_sequences
+from motifviz.cli.options import add_parameters, settings
+from motifviz.formats.hits import HIT_FORMATS, hit_format_of
+from motifviz.formats.output import check_target, table_text, write_file
+from motifviz.models.scan import SiteScan
+from motifviz.models.scan_table import motif_ids
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options."""
+    add_motifs(parser)
+    add_sequences(parser)
+    thresholds = parser.add_argument_group("thresholds", "All that are given apply; --pvalue has its default alone.")
+    add_parameters(thresholds, SiteScan, "pvalue", "qvalue", "best", "family")
+    add_parameters(parser, SiteScan, "background", "strands", "merge_strands")
+    scoring = parser.add_argument_group("site models and p-values")
+    add_parameters(scoring, SiteScan, "model", "order", "components", "pseudocount", "method", "draws", "seed")
+    scoring.add_argument(
+        "--compare-models", action="store_true", help="Print each model's cross-validated likelihood; do not scan."
+    )
+    add_parameters(parser, SiteScan, "threads")
+    add_scheduler(parser)
+    parser.add_argument("--format", choices=HIT_FORMATS, help="Default: by the ending of --out, or else tsv.")
+    parser.add_argument("--summary", metavar="FILE", help="Also write a row for each motif here.")
+    add_output(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    """Print the hits."""
+    targets = [path for path in (args.out, args.summary) if path]
+    for path in targets:
+        check_target(path, overwrite=args.overwrite)
+    if len({Path(path).resolve() for path in targets}) < len(targets):
+        raise ValueError("--out and --summary name the same file; give each its own")
+    given = settings(args, SiteScan, "motifs", "sequences", "annotation")
+    scan = SiteScan(motifs=load_motifs(args.motifs), **given)
+    if args.compare_models:
+        return _compare_models(scan, args)
+    scan.param.update(sequences=open_sequences(args), annotation=load_annotation(args))
+    with cluster(args.scheduler) as scan.executor, progress_bar() as progress:
+        scan.run(progress)
+    note(*scan.notes, scan.answer)
+    if args.summary:
+        write_file(args.summary, table_text(scan.summary), overwrite=args.overwrite)
+    emit(scan.text(args.format or hit_format_of(args.out or "")), args)
+
+
+def _compare_models(scan: SiteScan, args: argparse.Namespace) -> None:
+    tables = {name: scan.compare_models(place) for place, name in enumerate(motif_ids(scan.records))}
+    note(*(f"{name}: {scan.model_verdict(place)}" for place, name in enumerate(tables)))
+    emit(table_text(pd.concat(tables, names=["motif", None]).reset_index("motif")), args)

@@ -1,0 +1,54 @@
+"""A scan's hits as a table, with their places in the genome and their nearest genes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from motifviz.core.record import MotifRecord
+from motifviz.core.sequences import Loci, unique_names
+from motifviz.formats.annotation import Annotation
+from motifviz.scan.result import ScanResult
+
+
+def motif_ids(records: Sequence[MotifRecord]) -> tuple[str, ...]:
+    """What the tables call the motifs: their ids, made unique."""
+    return unique_names([record.id for record in records], "motif")
+
+
+def hit_table(
+    result: ScanResult, records: Sequence[MotifRecord], loci: Loci | None, annotation: Annotation | None
+) -> pd.DataFrame:
+    """Every hit of ``result``, in its order."""
+    found = result.found
+    hits = found.hits
+    columns: dict[str, Any] = {
+        "motif": _texts(motif_ids(records), hits.motif),
+        "sequence": _texts(found.names, hits.sequence),
+        "start": hits.start,
+        "end": hits.end,
+        "strand": _texts("+-", hits.reverse),
+        "score": hits.score,
+        "pvalue": found.pvalues,
+        "qvalue": result.qvalues,
+        "site": pd.array(hits.site, dtype=pd.Series([""]).dtype),
+    }
+    if len(records) > 1 and any(record.name not in ("", record.id) for record in records):
+        columns["name"] = _texts([record.name or record.id for record in records], hits.motif)
+    if result.errors is not None:
+        columns["pvalue_error"] = result.errors
+    place = columns["sequence"], hits.start, hits.end
+    if loci is not None:
+        flipped = loci.reverse[hits.sequence]
+        starts = loci.starts[hits.sequence] + np.where(flipped, found.lengths[hits.sequence] - hits.end, hits.start)
+        place = _texts(loci.chromosomes, hits.sequence), starts, starts + hits.end - hits.start
+        columns |= dict(zip(("chromosome", "genome_start", "genome_end"), place, strict=True))
+        columns["genome_strand"] = _texts("+-", hits.reverse != flipped)
+    if annotation is not None:
+        columns |= dict(annotation.nearest(*place).items())
+    return pd.DataFrame(columns, copy=False)
+
+
+def _texts(choices: Any, indices: np.ndarray) -> Any:
+    return pd.Series([*choices, ""]).array.take(indices.astype(np.intp))
