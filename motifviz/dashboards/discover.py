@@ -54,6 +54,7 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
 
     number = param.Integer(1, bounds=(1, None), doc="The motif that is shown in detail.")
     map_from = param.Integer(1, bounds=(1, None), doc="The first sequence on the site map.")
+    unread = param.String("", doc="Why the sequences that were last given are not read yet.")
     pairs = param.Boolean(False, doc="Show the neighbouring letters of any motif, not only of a DWM.")
 
     @classmethod
@@ -65,28 +66,29 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
         return run
 
     def build(self) -> tuple[Iterable[Any], Iterable[Any]]:
-        self.inputs, self.known = Inputs(self), EnrichmentPage(MotifEnrichment())
+        self.inputs, self.known = (
+            Inputs(self, lambda words: setattr(self, "unread", words)),
+            EnrichmentPage(MotifEnrichment()),
+        )
         self.output(lambda run: {name: getattr(run, name) for name in _SHARED}, self._share, on=_SHARED)
         self.runner = Runner(self, auto=lambda run: _is_small(run) and run.stale, preview=self._preview)
         controls = [
             self.inputs.sequences,
-            self.text(lambda run: self.inputs.problem, kind="error", on=("problem",)),
+            self.text(lambda run: self.unread, kind="error"),
             self.inputs.regions,
             *main_settings(self),
             self.runner,
             self.chart("trace", self._of_motif(lambda run, n: plots.convergence.chart(run.found(n).trace)), on=_RESULT),
             *more_settings(self, self.inputs),
         ]
-        self.answer = self.text(_answer, kind="answer")
+        self.answer = self.text(lambda run: _answer(run, self.unread), kind="answer")
         self.top, details = self._overview(), self._details()
         self.output(
-            lambda run: (run.has_result and bool(run.motifs), run.stale), lambda state: self._dim(details, *state)
+            lambda run: (run.has_result and bool(run.motifs), run.stale or bool(self.unread)),
+            lambda state: self._dim(details, *state),
         )
         known = card("Which known motifs are enriched?", column(self.known.runner, max_width=340), self.known.results)
         return controls, [self.answer, self.top, details, grid(known, columns=1)]
-
-    def owner(self, name: str, model: DiscoveryRun) -> Any:
-        return self.inputs if name == "problem" else super().owner(name, model)
 
     def _overview(self) -> Any:
         def from_run(compute: Callable[[DiscoveryRun], Any]) -> Callable[[DiscoveryRun], Any]:
@@ -237,7 +239,12 @@ def _is_small(run: DiscoveryRun) -> bool:
     return run.sequences is not None and sum(s.codes.size for s in (run.sequences, run.control) if s) <= SMALL_INPUT
 
 
-def _answer(run: DiscoveryRun) -> str:
+def _answer(run: DiscoveryRun, problem: str) -> str:
+    if problem:
+        last = (
+            f" The results below are for {findings.describe_sequences(run.record.sequences)}." if run.has_result else ""
+        )
+        return f"Your input is not read yet. {problem}{last}"
     if not run.stale:
         return run.verdict
     if not run.sequences:

@@ -113,23 +113,19 @@ _EXAMPLES: dict[str, tuple[Callable[[], Sequences], str, str]] = {
 class Inputs:
     """The controls that set a run's ``sequences``, ``control`` and ``library``."""
 
-    def __init__(self, page: Dashboard[DiscoveryRun]) -> None:
-        self._page, run = page, page.model
+    def __init__(self, page: Dashboard[DiscoveryRun], explain_wait: Callable[[str], None]) -> None:
+        """``explain_wait`` is told why the sequences are not read yet, and given an empty text once they are."""
+        self._page, self._explain_wait, run = page, explain_wait, page.model
         first = example_sequences(FIRST_EXAMPLE)
         opened = run.sequences is first.value
-        self.reading = Reading(
-            first if opened else Given(run.sequences, "sequences"),
-            Given(run.control, "control"),
-            library=Given(run.library, "library"),
-        )
+        self.reading, self._made = Reading(first), (first.value, None, None)
         self._waiting: Given | None = None
-        self.problem = ""
-        """Why the sequences that the user last gave are still unread."""
         # The genome and its settings come first, because an address is applied in this order.
         self.regions = self._region_controls()
         self.sequences = SourceControl(
             page, "sequences", "Sequences, peaks or gene names", load=self._load_sequences,
-            summary=lambda run: self._describe(run.sequences), example=FIRST_EXAMPLE if opened else "",
+            summary=lambda run: "" if self._waiting else self._describe(run.sequences),
+            example=FIRST_EXAMPLE if opened else "",
             examples={title: functools.partial(self._use_example, title) for title in _EXAMPLES},
             paste="FASTA, one sequence a line, BED, or gene names",
         )  # fmt: skip
@@ -198,7 +194,7 @@ class Inputs:
 
     def change(self, run: DiscoveryRun, **changes: Any) -> None:
         """Read what ``changes`` affect into ``run``. If that fails, nothing changes."""
-        new = replace(self.reading, **changes)
+        new = replace(self._current(run), **changes)
         recut = bool({"genome", "annotation", "cutting"} & set(changes))
         values: dict[str, Any] = {"library": new.library.value} if "library" in changes else {}
         if "sequences" in changes or (recut and not isinstance(new.sequences.value, Sequences | None)):
@@ -211,9 +207,10 @@ class Inputs:
         elif "control" in changes or (recut and not isinstance(new.control.value, Sequences | None)):
             values["control"] = _unless_equal(new.read(new.control), run.control)
         run.param.update(**values)
-        self.reading = new
+        self.reading, self._made = new, (run.sequences, run.control, run.library)
         if "sequences" in changes:
-            self._waiting, self.problem = None, ""
+            self._waiting = None
+            self._explain_wait("")
         if sequences is not None and (words := new.words(sequences)):
             run.cite_inputs(words)
 
@@ -224,7 +221,7 @@ class Inputs:
 
     def code(self, run: DiscoveryRun) -> str:
         """Python that sets ``sequences``, ``control`` and ``library``, where the page knows how they were made."""
-        reading, lines = self.reading, {}
+        reading, lines = self._current(run), {}
         if run.sequences is not None:
             lines["sequences"] = reading.code(reading.sequences, run.sequences)
         if reading.matched:
@@ -234,6 +231,12 @@ class Inputs:
         if run.library is not None:
             lines["library"] = reading.library.code
         return "".join(f"{name} = {code}\n" for name, code in lines.items() if code and code != name)
+
+    def _current(self, run: DiscoveryRun) -> Reading:
+        """What was given, less the inputs that have since been set from Python."""
+        pairs = zip(("sequences", "control", "library"), self._made, strict=True)
+        outside = {name: Given(getattr(run, name), name) for name, made in pairs if getattr(run, name) is not made}
+        return replace(self.reading, matched=self.reading.matched and "control" not in outside, **outside)
 
     def _setter(self, **changes: Any) -> Callable[[DiscoveryRun], None]:
         return lambda run: self.change(run, **changes)
@@ -248,20 +251,20 @@ class Inputs:
         self.change(run, library=Given.file(read_motifs(source), source, "mv.read_motifs"))
 
     def _load_sequences(self, run: DiscoveryRun, source: Source) -> None:
-        # If it fails for want of a genome, giving one will read it.
-        self._waiting, self.problem = Given.file(source, source), ""
-        self.change(run, sequences=self._waiting)
+        self._waiting = Given.file(source, source)
+        self._supply(run)
 
     def _supply(self, run: DiscoveryRun, **changes: Given) -> None:
-        """Take a genome or genes even if the sequences cannot be read yet: they may need the other of the two."""
+        """Keep sequences, a genome or genes even if they cannot be read together yet: one may be still to come."""
         if changes.get("genome") == Given() and self.reading.matched:
             raise ValueError("the GC-matched controls need this genome; choose other controls first")
-        waiting = self._waiting or self.reading.sequences
+        waiting = self._waiting or self._current(run).sequences
         try:
             self.change(run, sequences=waiting, **changes)
         except (ValueError, OSError) as error:
             self.reading = replace(self.reading, **changes)
-            self._waiting, self.problem = waiting, explain(error)
+            self._waiting = waiting
+            self._explain_wait(explain(error))
 
     @staticmethod
     def _describe(sequences: Sequences | None) -> str:
