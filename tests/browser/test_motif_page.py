@@ -58,7 +58,7 @@ def test_bad_input_gives_a_message_and_loses_nothing(app, visitor, tmp_path):
 
 def test_an_upload_snaps_the_sliders_and_its_name_stays_text(app, visitor, tmp_path):
     matrix = "A [9 0 1]\nC [0 9 1]\nG [0 0 7]\nT [0 0 0]\n"
-    (tmp_path / "two.jaspar").write_text(f">M1 {NAME}\n{matrix}" + "\n" * 4_000_000 + f">M2 second\n{matrix}")
+    (tmp_path / "two.jaspar").write_text(f">M1 {NAME}\n{matrix}" + " " * 4_000_000 + f"\n>M2 second\n{matrix}")
     visitor.open(f"{app}/motif").upload(tmp_path / "two.jaspar")
     expect(visitor.box(SITES)).to_have_value("9")
     expect(visitor.page.get_by_text(f"{NAME} (M1): DNA, 9 sites")).to_be_visible()
