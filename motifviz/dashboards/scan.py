@@ -1,0 +1,299 @@
+"""The Scan page: where motifs bind, and how much of that is chance."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+import param
+
+from motifviz.core.progress import Progress
+from motifviz.core.site_fitting import whole_sites
+from motifviz.dashboards.controls import Choice, SliderControl, Switch, TextBox
+from motifviz.dashboards.elements import Table, Text
+from motifviz.dashboards.frame import Dashboard
+from motifviz.dashboards.layout import card, column, folded, grid
+from motifviz.dashboards.links import model_code
+from motifviz.dashboards.live import explain
+from motifviz.dashboards.logo_downloads import logo_downloads
+from motifviz.dashboards.pages import send_buttons
+from motifviz.dashboards.runner import Runner
+from motifviz.dashboards.scan_inputs import FIRST_MOTIF, FIRST_SEQUENCES, ScanInputs, example
+from motifviz.formats.hits import HIT_FORMATS
+from motifviz.formats.output import table_text
+from motifviz.models import examples
+from motifviz.models.motif import Motif
+from motifviz.models.scan import SiteScan
+from motifviz.plots import scan as plots
+from motifviz.plots.logo import motif_logo
+from motifviz.scan.backgrounds import given_background
+from motifviz.scan.diagnostics import MODEL_NAMES
+
+MAX_PAGE_HITS = 3_000_000
+"""The most hits that a visitor's scan may be expected to give."""
+SMALL_SCAN = 200_000_000
+"""Windows up to which a change of settings starts a scan by itself."""
+_SPARE_HITS = 50_000
+"""About how many hits are held beyond the threshold, for the slider to reach without a scan."""
+_LOOSEST = 0.01
+_BACKGROUNDS = {"Fitted if there is enough": "auto", "Uniform": "uniform", "Fitted: letter frequencies": "order0"} | {
+    f"Fitted: Markov order {order}": f"order{order}" for order in range(1, 6)
+}
+_METHODS = {"Exact where possible": "auto", "CIS, tilted": "tilted", "CIS, as published": "cis"}
+_SETTINGS = (
+    "pvalue", "qvalue", "best", "depth", "background", "strands", "merge_strands", "family", "model", "order",
+    "components", "pseudocount", "method", "draws", "seed",
+)  # fmt: skip
+_DETAIL = ("_result", "stale", "focus")
+_HEADINGS = {"gene_distance": "to gene", "pvalue": "p", "qvalue": "q", "pvalue_error": "error of p"}
+
+
+class ScanPage(Dashboard[SiteScan]):
+    """Where does it bind?"""
+
+    focus = param.Integer(0, bounds=(0, None), doc="The place of the motif that is shown in detail.")
+    proposal = param.Selector(objects=["tilted", "cis"], doc="The sampler whose components are shown.")
+
+    @classmethod
+    def example(cls) -> SiteScan:
+        motifs, sequences = example(FIRST_MOTIF).value, example(FIRST_SEQUENCES).value
+        scan = SiteScan(motifs=motifs, sequences=sequences, annotation=examples.ecoli_genes())
+        _scan(scan, Progress())
+        _ = scan.hits, scan.answer, scan.chance_curve, scan.pvalue_curves(), scan.compare_models()
+        return scan
+
+    def build(self) -> tuple[Iterable[Any], Iterable[Any]]:
+        self.inputs = ScanInputs(self)
+        self.runner = Runner(self, "Scan", auto=_starts_itself, work=_scan)
+        results = column(self._hit_cards(), self._motif_cards())
+        self.output(
+            lambda scan: scan.stale,
+            lambda stale: setattr(results, "styles", {"opacity": "0.45" if stale else "1"}),
+            on=("stale",),
+        )
+        self.answer = self.text(_answer, kind="answer")
+        notes = self.text(_ready(lambda scan: "\n".join(scan.notes)))
+        return self._controls(), [self.answer, notes, results]
+
+    def owner(self, name: str, model: SiteScan) -> Any:
+        return self.inputs if name == "problem" else super().owner(name, model)
+
+    def _controls(self) -> list[Any]:
+        def typed(scan: SiteScan) -> str:
+            named = isinstance(scan.background, str) and scan.background in _BACKGROUNDS.values()
+            return scan.background if isinstance(scan.background, str) and not named else ""
+
+        def type_background(scan: SiteScan, text: str) -> None:
+            if text.strip():
+                given_background(text, scan.source.alphabet)
+            if text.strip() or typed(scan):
+                scan.background = text.strip() or "auto"
+
+        models = {"PWM, or as discovered": "auto"} | {name: kind for kind, name in MODEL_NAMES.items()}
+        released: dict[str, Any] = {"live": False}
+        return [
+            self.inputs.motifs,
+            self.inputs.sequences,
+            self.text(lambda scan: self.inputs.problem, kind="error", on=("problem",)),
+            self.inputs.regions,
+            SliderControl(self, "pvalue", "Threshold, p", span=_reach, log=True, placeholder="any"),
+            SliderControl(self, "qvalue", "False discovery rate, q", span=(0.001, 1), log=True, placeholder="any"),
+            Switch(self, "best", "Only the best site in each sequence"),
+            Choice(self, "model", "Site model", models, write=_choose_model),
+            SliderControl(self, "order", "Markov order", span=(1, 3), shown=lambda scan: scan.model == "markov", **released),
+            SliderControl(self, "components", "PWMs", span=(2, 5), shown=lambda scan: scan.model == "mixture", **released),
+            Choice(self, "background", "Background", _BACKGROUNDS),
+            self.runner,
+            folded(
+                "More settings",
+                TextBox(
+                    self, "frequencies", "Background letter frequencies", placeholder="0.3, 0.2, 0.2, 0.3",
+                    read=typed, write=type_background,
+                ),
+                Choice(self, "strands", "Strands", {"Both for DNA": None, "Both": "both", "Forward": "forward"}),
+                Switch(self, "merge_strands", "Report a palindromic site once"),
+                Choice(self, "family", "Tests behind q", {"Each motif's own": "motif", "Those of all motifs": "all"}),
+                Choice(self, "method", "P-values", _METHODS),
+                SliderControl(self, "pseudocount", "Pseudocount", span=(0.01, 100), log=True, **released),
+                SliderControl(self, "seed", "Seed", span=(0, 100), **released),
+            ),
+        ]  # fmt: skip
+
+    def _hit_cards(self) -> Any:
+        files = {name.upper(): lambda scan, name=name: (f"hits.{name}", scan.text(name)) for name in HIT_FORMATS}
+        self.hits = self.table(_ready(_listed))
+        self.summary = self.table(_ready(_by_motif), on_click=self._select)
+        by_motif = card(
+            "Motifs",
+            self.summary,
+            self.downloads({"Motifs (TSV)": lambda scan: ("motifs.tsv", table_text(scan.summary))}),
+            note="Click a motif to see it below.",
+            wide=True,
+        )
+        self.output(
+            lambda scan: _is_set(scan) and len(scan.records) > 1,
+            lambda many: setattr(by_motif, "visible", many),
+            on=("motifs", "sequences"),
+        )
+        return grid(
+            card("Where are the sites?", self.chart("map", _ready(plots.hit_map.chart))),
+            card(
+                "More than chance would give?",
+                self.chart("chance", _ready(plots.found_against_chance.chart)),
+                note="Real sites lift the count above the dashed line. The red line is the threshold.",
+            ),
+            card(
+                "Sites",
+                self.hits,
+                self.downloads(files),
+                note="Positions count from 0, and the end is not part of the site. Scores are in bits. "
+                "A negative distance is upstream of the gene.",
+                wide=True,
+            ),
+            by_motif,
+        )
+
+    def _motif_cards(self) -> Any:
+        def detail(name: str, compute: Callable[[SiteScan, int], Any], *more: str) -> Any:
+            focused = _ready(lambda scan: compute(scan, self._place(scan)))
+            return self.chart(name, focused, on=(*_DETAIL, *more), slow=(*_DETAIL, *more))
+
+        def motif(scan: SiteScan) -> Motif:
+            return scan.motifs if isinstance(scan.motifs, Motif) else scan.motifs[self._place(scan)]
+
+        def curves(scan: SiteScan) -> tuple[str, str]:
+            return "pvalue_curves.tsv", table_text(scan.pvalue_curves(self._place(scan)))
+
+        self.verdict, self.models = Text(), Table()
+        self.output(_ready(self._compare_models), self._show_comparison, on=_DETAIL, slow=_DETAIL)
+        samplers = {"Tilted": "tilted", "As published": "cis"}
+        return grid(
+            card(
+                "The motif, and is dependence worth having?",
+                detail("logo", lambda scan, place: motif_logo.chart(motif(scan))),
+                self.verdict,
+                self.models,
+                logo_downloads(self, motif, dict),
+                send_buttons(self, motif, "motif", "power"),
+            ),
+            card(
+                "What importance sampling draws from",
+                detail("proposal", lambda scan, i: plots.proposal_logos.chart(scan, i, self.proposal), "proposal"),
+                Choice(self, "proposal", "Components", samplers),
+                note="Four of ten components, from the background to the motif (Barash et al., Fig. 1).",
+            ),
+            card(
+                "From score to p-value",
+                detail("pvalues", plots.pvalue_curves.chart),
+                self.downloads({"Curves (TSV)": curves}),
+                note="Each method, with two standard errors either side (Fig. 2). Naive sampling stops where its "
+                "draws run out.",
+            ),
+            card(
+                "How far off is each method?",
+                detail("errors", plots.pvalue_errors.chart),
+                note="Standard errors from equal numbers of draws (Fig. 3). Dots are actual errors, where the exact "
+                "answer is known.",
+            ),
+        )
+
+    def _place(self, scan: SiteScan) -> int:
+        return self.focus if self.focus < len(scan.records) else 0
+
+    def _select(self, row: int) -> None:
+        place = int(self.summary.frame.index[row])
+        self.edit(self.controls["proposal"], lambda scan: setattr(self, "focus", place))
+
+    def _compare_models(self, scan: SiteScan) -> tuple[str, pd.DataFrame]:
+        place = self._place(scan)
+        if scan.records[place].site_codes is None:
+            return (
+                "A matrix says nothing about dependence between positions: that takes the aligned sites.",
+                pd.DataFrame(),
+            )
+        try:
+            table = scan.compare_models(place)
+        except ValueError as error:
+            return explain(error), pd.DataFrame()
+        shown = table.assign(model=table["model"].map(MODEL_NAMES)).drop(columns="worthwhile")
+        titles = ["model", "held-out log₂ P a site", "gain over PWM (bits)", "standard error"]
+        return scan.model_verdict(place), shown.set_axis(titles, axis=1)
+
+    def _show_comparison(self, comparison: tuple[str, pd.DataFrame]) -> None:
+        self.verdict.text = comparison[0]
+        self.models.show(comparison[1])
+
+    def code(self, model: SiteScan) -> str:
+        scan = model_code(model, *_SETTINGS, **self.inputs.expressions(model))
+        if model.pvalue == SiteScan.pvalue and (model.qvalue is not None or model.best):
+            scan = scan.removesuffix(")") + f"    pvalue={model.pvalue},\n)"  # Or else it would be left unset.
+        return (
+            f"from motifviz.plots import scan as plots\n\nscan = {scan}.run()\nprint(scan.answer)\nprint(scan.hits)\n"
+            "plots.hit_map(scan) + plots.found_against_chance(scan) + plots.pvalue_curves(scan)"
+        )
+
+
+def _scan(scan: SiteScan, progress: Progress) -> None:
+    """Scan somewhat deeper than the threshold."""
+    windows = max(scan.windows, 1)
+    if not scan.best and (scan.pvalue or (1e-4 if scan.qvalue else 1)) * windows > MAX_PAGE_HITS:
+        raise ValueError(
+            f"this would give more than the {MAX_PAGE_HITS:,} sites that the page holds; lower the threshold to "
+            f"{10.0 ** math.floor(math.log10(MAX_PAGE_HITS / windows)):g}, or use Python or the command"
+        )
+    scan.depth = min(10.0 ** math.floor(math.log10(_SPARE_HITS / windows)), _LOOSEST)
+    scan.run(progress)
+
+
+def _is_set(scan: SiteScan) -> bool:
+    return scan.motifs is not None and scan.sequences is not None
+
+
+def _starts_itself(scan: SiteScan) -> bool:
+    return _is_set(scan) and scan.stale and scan.windows <= SMALL_SCAN
+
+
+def _ready(compute: Callable[[SiteScan], Any]) -> Callable[[SiteScan], Any]:
+    """An output that keeps what it shows until the settings have been scanned."""
+    return lambda scan: None if scan.stale else compute(scan)
+
+
+def _answer(scan: SiteScan) -> str:
+    if not _is_set(scan):
+        return "Choose motifs and sequences on the left."
+    return (
+        "These settings have not been scanned yet." + " Press Scan." * (not _starts_itself(scan))
+        if scan.stale
+        else scan.answer
+    )
+
+
+def _reach(scan: SiteScan) -> tuple[float, float]:
+    """The slider ends where the hits that are held do, so that it never needs a scan."""
+    top = max(scan.pvalue or 0, scan.depth or 0) or _LOOSEST
+    return min(1e-12, top / 1e4), top if scan.stale else scan.result.scanner.pvalue
+
+
+def _choose_model(scan: SiteScan, kind: str) -> None:
+    if kind not in ("auto", "pwm"):
+        for record in scan.records:
+            whole_sites(record)
+    scan.model = kind
+
+
+def _listed(scan: SiteScan) -> pd.DataFrame:
+    """The hits of all motifs, best first, without the columns that say the same in every row."""
+    table, ranking = scan.table, scan.result.ranking
+    names = ["motif", "name"] if len(scan.records) > 1 else []
+    names += ["sequence", "start", "end", "strand", "gene", "gene_distance", "score", "pvalue", "pvalue_error"]
+    names += ["qvalue", "site", "chromosome", "genome_start"]
+    rows = ranking[scan.passing[ranking]]
+    return pd.DataFrame({_HEADINGS.get(name, name): table[name].array.take(rows) for name in names if name in table})
+
+
+def _by_motif(scan: SiteScan) -> pd.DataFrame | None:
+    if len(scan.records) == 1:
+        return None
+    table = scan.summary.drop(columns=["model", "method"]).rename(columns={"best_possible_pvalue": "best possible p"})
+    excess = (table["hits"] - table["expected"]) / (table["expected"] + 1) ** 0.5
+    return table.loc[excess.sort_values(ascending=False, kind="stable").index]
