@@ -102,7 +102,7 @@ class Library:
         scratch = np.empty(n, np.float32), np.empty(n, np.uint8), np.zeros(256 * (steps + 1), np.int32)
         tallies, medians = np.zeros((width, steps + 1), np.int64), np.zeros(width, np.int64)
         tallies[:, 0] = ~filled * n  # A spacer scores 0 against anything.
-        for i in np.flatnonzero(filled):
+        for i in np.flatnonzero(filled).tolist():
             medians[i] = _add_column(query, i, self._columns, widths, sizes, *scratch, tallies[i], totals)
         packed = np.full(sizes.sum(), np.iinfo(np.int32).min, np.int32)
         _best_offsets(totals, widths + width - 1, sizes, packed)

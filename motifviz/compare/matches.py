@@ -57,9 +57,9 @@ def find_matches(query: MotifRecord, library: Library, *, top: int, max_evalue: 
                 overlap=min(len(ours), len(theirs) - offset) - max(0, -offset),
                 gap=gap,
                 similarity=alike,
-                pvalue=found.pvalues[i],
-                evalue=evalues[i],
-                qvalue=qvalues[i],
+                pvalue=float(found.pvalues[i]),
+                evalue=float(evalues[i]),
+                qvalue=float(qvalues[i]),
                 convincing=bool(qvalues[i] <= CONVINCING_QVALUE and alike >= CONVINCING_SIMILARITY),
             )
         )

@@ -19,8 +19,9 @@ from motifviz.formats.annotation import Annotation, read_annotation
 from motifviz.formats.controls import matched_regions
 from motifviz.formats.genome import Genome
 from motifviz.formats.inputs import read_input
+from motifviz.formats.intervals import looks_like_intervals
 from motifviz.formats.regions import UPSTREAM
-from motifviz.formats.source import Source, source_name
+from motifviz.formats.source import Source, read_text, source_name
 from motifviz.models import examples
 from motifviz.models.discovery import DiscoveryRun
 from motifviz.models.findings import describe_sequences, reading_notes
@@ -64,9 +65,11 @@ class Reading:
         if given.value is None or isinstance(given.value, Sequences):
             return given.value
         options: dict[str, Any] = {"genome": self.genome.value, "annotation": self.annotation.value} | self.cutting
-        found = read_input(given.value, **options | {"peak_width": None})
-        is_peaks = found.loci is not None and found.anchor_name != "gene start"
-        return read_input(given.value, **options) if is_peaks and options["peak_width"] else found
+        if options["peak_width"] and not looks_like_intervals(
+            read_text(given.value)
+        ):  # The width is left over from other input.
+            options["peak_width"] = None
+        return read_input(given.value, **options)
 
     def options(self, found: Sequences) -> dict[str, Any]:
         """The settings of cutting that apply to ``found`` and are not at their defaults."""

@@ -97,6 +97,6 @@ def _block_setter(at: int) -> Callable[[DiscoveryRun, int | None], None]:
     def write(run: DiscoveryRun, width: int | None) -> None:
         widths = list(run.blocks or (width, width))
         widths[at] = width
-        run.blocks = None if width is None else tuple(widths)
+        run.param.update(blocks=None if width is None else tuple(widths))
 
     return write

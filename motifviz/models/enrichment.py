@@ -130,7 +130,7 @@ class MotifEnrichment(Job):
         found = measure_enrichment(motifs, targets, controls, both_strands=both, workers=workers, progress=progress)
         table = _tabulate(motifs, found, len(targets), len(controls))
         table.insert(12, "significant", table["log10_qvalue"] <= math.log10(self.alpha))
-        passed = table.index[table["significant"]]
+        passed = table.query("significant").index.to_numpy()
         table.insert(13, "group", "")
         leaders = group_motifs([motifs[i] for i in passed], both_strands=both)
         table.loc[passed, "group"] = [motifs[i].id for i in passed[leaders]]

@@ -143,8 +143,8 @@ def dinucleotide_map(run: DiscoveryRun, motif: int = 1) -> Chart:
     A square's side grows with the log ratio, up to a factor of 4. For protein, the 16 pairs that differ most.
     """
     table = run.dinucleotides(motif)
-    strongest = table["log2_ratio"].abs().groupby(table["pair"]).max().sort_values(kind="stable")
-    pairs = sorted(strongest.index[-_MOST_PAIRS:])
+    strongest = table.sort_values("log2_ratio", key=abs, ascending=False, kind="stable")
+    pairs = sorted(strongest["pair"].unique()[:_MOST_PAIRS])
     table = table.loc[table["pair"].isin(pairs)]
     x, y = table["position"].to_numpy() + 0.5, -np.searchsorted(pairs, table["pair"].to_numpy(str))
     ratio = table["log2_ratio"].to_numpy()

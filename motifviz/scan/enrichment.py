@@ -76,7 +76,7 @@ def _best_sites(
     scanner = Scanner.build(motifs, background, pvalue=loosest, both_strands=both_strands, workers=workers)
     best = scanner.best_pvalues(sequences, workers=workers)
     reachable = np.array([tail.best_pvalue for tail in scanner.tails]) * 1.001  # Room for float32.
-    for i in np.flatnonzero(reachable > loosest):  # Too short to get there: count its best word.
+    for i in np.flatnonzero(reachable > loosest).tolist():  # Too short to get there: count its best word.
         scanner = Scanner.build([motifs[i]], background, pvalue=min(reachable[i], 1), both_strands=both_strands)
         best[i] = scanner.best_pvalues(sequences, workers=workers)[0]
     return best, reachable
