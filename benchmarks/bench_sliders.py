@@ -12,7 +12,7 @@ PAGES = ("motif", "power", "scan")
 MOVES = 5
 
 # Time runs from the slider's event to the frame after the last stroke on any canvas, so plots that trail count.
-_MOVE = """async ([handle, share, quiet]) => {
+MOVE = """async ([handle, share, quiet]) => {
     if (!window.watching) {
         window.watching = true
         const stroke = CanvasRenderingContext2D.prototype.stroke
@@ -41,7 +41,7 @@ def slider_times(browser: Any, url: str, quiet_ms: int) -> dict[str, float]:
     for label in labels:
         handle = visitor.open(url).slider(label).element_handle()
         visitor.page.wait_for_timeout(1000)
-        moves = (visitor.page.evaluate(_MOVE, [handle, 0.3 + 0.08 * move, quiet_ms]) for move in range(MOVES + 1))
+        moves = (visitor.page.evaluate(MOVE, [handle, 0.3 + 0.08 * move, quiet_ms]) for move in range(MOVES + 1))
         if next(moves):
             times[label] = statistics.median(filter(None, moves))
     visitor.close()

@@ -22,4 +22,4 @@ class RebuiltChart:
 
 if __name__ == "__main__":
     frame.LiveChart = RebuiltChart
-    main(["serve", "--no-show", *sys.argv[1:]])
+    main(["serve", "--no-show", "--no-precompile", *sys.argv[1:]])

@@ -15,6 +15,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
     parser.add_argument("--folder", metavar="DIR", help="Let every visitor open the files in DIR, such as genomes.")
     parser.add_argument("--show", action=argparse.BooleanOptionalAction, default=True, help="Open a browser.")
+    parser.add_argument(
+        "--precompile", action=argparse.BooleanOptionalAction, default=True,
+        help="Compile the other pages' engines in the background, if that is still to be done.",
+    )  # fmt: skip
 
 
 def run(args: argparse.Namespace) -> None:
@@ -23,4 +27,4 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError(f"--port must be from 1 to 65535, not {args.port}")
     from motifviz.dashboards.server import serve
 
-    serve(port=args.port, address=args.address, origins=args.origin, folder=args.folder, show=args.show)
+    serve(args.address, args.port, origins=args.origin, folder=args.folder, show=args.show, precompile=args.precompile)

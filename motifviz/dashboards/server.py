@@ -1,5 +1,6 @@
 """The app's server."""
 
+import gc
 import multiprocessing
 import os
 from collections.abc import Sequence
@@ -14,8 +15,8 @@ from motifviz.dashboards.shell import app_page
 from motifviz.dashboards.sources import FOLDER_VARIABLE
 
 
-def serve(*, port: int, address: str, origins: Sequence[str], folder: str | None, show: bool, **options: Any) -> None:
-    """Serve every page until interrupted. ``options`` go to ``panel.serve``."""
+def serve(address: str, port: int, *, origins: Sequence[str], folder: str | None, show: bool, precompile: bool) -> None:
+    """Serve every page until interrupted."""
     if folder is not None:
         if not Path(folder).is_dir():
             raise ValueError(f"--folder must be a folder, and {folder} is none")
@@ -24,13 +25,20 @@ def serve(*, port: int, address: str, origins: Sequence[str], folder: str | None
     server: Any = pn.serve(
         {"/": routes["motif"]} | routes,
         port=port, address=address, show=show, title="motifviz", start=False, verbose=False,
-        websocket_origin=[*origins, f"localhost:{port}", f"127.0.0.1:{port}", f"{address}:{port}"], **options,
+        websocket_origin=[*origins, f"localhost:{port}", f"127.0.0.1:{port}", f"{address}:{port}"],
+        check_unused_sessions_milliseconds=3000,
     )  # fmt: skip
     PAGES["motif"].example.result()
-    print(f"motifviz is at http://localhost:{port}/ (Ctrl-C stops it)", flush=True)
-    # In a process of its own, so that compiling does not hold the interpreter while sliders move.
-    compiler = multiprocessing.get_context("spawn").Process(target=_compile_examples, daemon=True)
-    server.io_loop.call_later(5, compiler.start)
+    gc.freeze()  # Or every collection, and Bokeh makes one for each visitor who leaves, would walk all the libraries.
+    print(
+        f"motifviz is at http://{'localhost' if address == '127.0.0.1' else address}:{port}/ (Ctrl-C stops it)",
+        flush=True,
+    )
+    if precompile:
+        # In a process of its own, so that compiling does not hold the interpreter while sliders move.
+        server.io_loop.call_later(
+            5, multiprocessing.get_context("spawn").Process(target=_compile_examples, daemon=True).start
+        )
     server.run_until_shutdown()
 
 

@@ -70,7 +70,7 @@ class Address(str):
 
 
 def app(*options, **more):
-    return server("motifviz", "serve", "--no-show", *options, **more)
+    return server("motifviz", "serve", "--no-show", "--no-precompile", *options, **more)
 
 
 @contextlib.contextmanager

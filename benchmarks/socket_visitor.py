@@ -1,0 +1,95 @@
+"""A visitor without a browser: it speaks Bokeh's protocol to an app on loopback, so thirty of them are cheap."""
+
+import asyncio
+import base64
+import json
+import re
+import time
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+from tornado.httpclient import AsyncHTTPClient
+from tornado.websocket import websocket_connect
+
+_PATIENCE_S = 120
+
+
+class SocketVisitor:
+    """One session of one page."""
+
+    async def open(self, app: str, page: str) -> "SocketVisitor":
+        html = await AsyncHTTPClient().fetch(f"{app}/{page}", request_timeout=_PATIENCE_S)
+        token = re.findall(r'"token":\s*"([^"]+)"', html.body.decode())[0]
+        address = f"{app.replace('http', 'ws', 1)}/{page}/ws"
+        self._socket = await websocket_connect(address, subprotocols=["bokeh", token], max_message_size=2**28)
+        await self._receive()
+        await self._send("PULL-DOC-REQ", {})
+        self._elements = list(_elements(json.loads(await self._receive())))
+        await self._event("document_ready")
+        self._replies: asyncio.Queue[float] = asyncio.Queue()
+        self._listener = asyncio.create_task(self._listen())
+        return self
+
+    async def move(self, label: str, share: float) -> float:
+        """Move a slider to a share of its range, and give the seconds until new plot data arrives."""
+        slider = next(e for e in self._elements if e["class_name"] == "Slider" and e["label"] == label)
+        start, end = slider.get("start", 0), slider.get("end", 1)
+        value = start * (end / start) ** share if slider.get("log") else start + share * (end - start)
+        while not self._replies.empty():
+            self._replies.get_nowait()
+        began = time.perf_counter()
+        await self._tell(slider, {"value": round(value) if slider.get("whole") else value})
+        return await asyncio.wait_for(self._replies.get(), _PATIENCE_S) - began
+
+    async def upload(self, name: str, content: bytes) -> None:
+        """Upload a file of a few megabytes through the page's first button."""
+        message = {"name": name, "size": len(content), "start": 0, "piece": base64.b64encode(content).decode()}
+        await self._tell(self._first("Upload"), message)
+
+    async def run(self) -> None:
+        """Press Run."""
+        await self._tell(self._first("RunBar"), "run")
+
+    def close(self) -> None:
+        self._listener.cancel()
+        self._socket.close()
+
+    def _first(self, kind: str) -> dict[str, Any]:
+        return next(element for element in self._elements if element["class_name"] == kind)
+
+    async def _tell(self, element: dict[str, Any], data: Any) -> None:
+        await self._event(
+            "data_event", model={"id": element["id"]}, data=_map(data) if isinstance(data, dict) else data
+        )
+
+    async def _event(self, name: str, **values: Any) -> None:
+        event = {"type": "event", "name": name, "values": _map(values)}
+        await self._send(
+            "PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}]}
+        )
+
+    async def _send(self, kind: str, content: dict[str, Any]) -> None:
+        for part in ({"msgid": uuid.uuid4().hex, "msgtype": kind}, {}, content):
+            await self._socket.write_message(json.dumps(part))
+
+    async def _receive(self) -> Any:
+        header = json.loads(await self._socket.read_message())
+        parts = [await self._socket.read_message() for _ in range(2 + 2 * header.get("num_buffers", 0))]
+        return parts[1]
+
+    async def _listen(self) -> None:
+        while True:
+            if re.search(r'"ColumnDataChanged"|"attr":\s*"data"', await self._receive()):
+                self._replies.put_nowait(time.perf_counter())
+
+
+def _map(values: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "map", "entries": list(values.items())}
+
+
+def _elements(node: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(node, dict) and "class_name" in (attributes := node.get("attributes", {})):
+        yield attributes["data"].get("attributes", {}) | {"id": node["id"], "class_name": attributes["class_name"]}
+    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from _elements(child)
