@@ -53,7 +53,9 @@ def curve_rows(preset: str, longest: int) -> Iterator[Row]:
     work = f"200-point exact power curve to {longest:,} bp ({preset})"
     yield against(work, ours, f"NumPy, {RUNS:,} runs a point (1 point in {EVERY} timed)", peer, 1000)
     worst = np.abs(errors).max()
-    yield Row("Its largest distance from the simulated points", f"{worst:.1f} standard errors", target="4", met=worst < 4)
+    yield Row(
+        "Its largest distance from the simulated points", f"{worst:.1f} standard errors", target="4", met=worst < 4
+    )
 
 
 def slider_row(title: str, study: mv.PowerStudy) -> Row:

@@ -49,7 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_parameters(parser, PowerStudy, "runs", "seed", "threads")
     add_sequences(parser, nargs="?")
     add_output(parser)
-    parser.epilog = "With SEQUENCES, the density is estimated from the pattern's count in them."
+    parser.epilog = "With SEQUENCES, the density is estimated from them, and by default the background too."
 
 
 def run(args: argparse.Namespace) -> None:
@@ -70,12 +70,16 @@ def run(args: argparse.Namespace) -> None:
             study.background = background = background or _fitted(args, study)
         elif args.background_order is not None:
             raise ValueError("--background-order needs --background FILE, the sequences to fit it to")
-        if args.suggest_pattern:
-            study.pattern = study.suggest_pattern()
         if args.sequences:
             sequences = sequences or _read(args, args.sequences, study)
-        if args.sequences or args.observed is not None:
-            study.density = study.estimate_density(sequences or args.observed)
+            if not args.background and study.gc is None:
+                study.background = Background.fit(sequences, both_strands=study.strands == "both")
+        if args.suggest_pattern:
+            study.pattern = study.suggest_pattern()
+        if sequences is not None:
+            study.density = study.estimate_density(sequences)
+        elif args.observed is not None:
+            study.density = study.estimate_density(args.observed)
         if len(motifs) == 1:
             note(study.answer, *study.notes, f"Background: {study.background_model}.")
         table = getattr(study, f"{args.curve}_curve") if args.curve else pd.DataFrame([_row(study, args)])

@@ -28,6 +28,8 @@ from motifviz.power.sentences import length_unit, one_site_per, percent
 
 MAX_RUNS = 10_000
 """The most runs a point that a visitor may ask for."""
+MAX_TRANSITIONS = 60_000
+"""The largest chain that a visitor may ask for; a larger one would hold up the others."""
 _CHAIN = ("motif", "pattern", "strands", "overlap", "gc")
 _SIDES = {"Over-representation": "over", "Under-representation": "under"}
 _METHODS = {
@@ -49,7 +51,7 @@ class PowerPage(Dashboard[PowerStudy]):
         return study
 
     def build(self) -> tuple[Iterable[Any], Iterable[Any]]:
-        answer = self.text(lambda study: study.answer, kind="answer")
+        answer = self.text(self._answer, kind="answer")
         return self._controls(), [answer, self.text(lambda study: " ".join(study.notes)), self._cards()]
 
     def _controls(self) -> list[Any]:
@@ -138,19 +140,26 @@ class PowerPage(Dashboard[PowerStudy]):
             ),
         )
 
+    def _answer(self, study: PowerStudy) -> str:
+        if self.in_app and study.n_transitions > MAX_TRANSITIONS:
+            raise ValueError(
+                f"This pattern needs {study.n_transitions:,} transitions, and the page goes up to {MAX_TRANSITIONS:,}. "
+                "Use one strand or a simpler pattern, or else Python or the command."
+            )
+        return study.answer
+
     def _estimate_density(self, study: PowerStudy, source: Source) -> None:
         sequences = read_sequences(source, alphabet=study.record.alphabet)
+        letters = sequences.alphabet
+        if letters.is_nucleotide and isinstance(study.background, str):  # The example's GC content is not theirs.
+            study.gc = round(float(Background.fit(sequences).frequencies[1:3].sum()), 6)
         study.density = study.estimate_density(sequences)
-        letters, count = sequences.alphabet, study.count(sequences)
         means = one_site_per(study.spacing, letters) if study.density else "no more than the background explains"
-        read = f"{sequences.codes.size:,} {length_unit(letters)} hold {study.pattern_used} {count:,} times: {means}"
-        own = (
-            f" Their own GC content is {Background.fit(sequences).frequencies[1:3].sum():.1%}." * letters.is_nucleotide
+        read = (
+            f"{sequences.codes.size:,} {length_unit(letters)} hold {study.pattern_used} {study.count(sequences):,} "
+            f"times: {means} (background: {study.background_model})."
         )
-        self._estimate = (
-            study.density,
-            " ".join([f"{read} (background: {study.background_model}).{own}", *sequences.notes]),
-        )
+        self._estimate = study.density, " ".join([read, *sequences.notes])
 
     def code(self, model: PowerStudy) -> str:
         names = ["motif", "pattern", "alphabet", "background", "gc", "density", "length", "n_sequences", "alpha"]

@@ -17,6 +17,7 @@ from motifviz.core.parallel import Workers
 from motifviz.core.progress import Progress
 from motifviz.core.record import MotifRecord
 from motifviz.core.sequences import Sequences
+from motifviz.models import power_wording
 from motifviz.models.base import Job, derived
 from motifviz.models.motif import Motif
 from motifviz.models.power_presets import preset_settings
@@ -27,7 +28,6 @@ from motifviz.power.hmm import SiteStates, uses_both_strands, word_motif
 from motifviz.power.inputs import default_pattern, unbroken_lengths, word_alphabet
 from motifviz.power.planting import whole_numbers
 from motifviz.power.process import AUTO_BUDGET, EXACT_BUDGET, Process, Structure
-from motifviz.power.sentences import METHOD_NAMES, length_unit, one_site_per, percent
 from motifviz.power.simulation import simulate_counts
 from motifviz.power.suggestion import candidate_patterns
 
@@ -115,7 +115,7 @@ class PowerStudy(Job):
             raise ValueError("give gc or background, not both")
         super().__init__(**params)
         self._follow_lam() if "density" not in params else self._follow_density()
-        self._words, self.background_model  # noqa: B018  Bad letters and frequencies are reported at once.
+        _ = self._words, self.background_model  # Bad letters and frequencies are reported at once.
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> Self:
@@ -175,6 +175,11 @@ class PowerStudy(Job):
     def pattern_used(self) -> str:
         """The words that are counted."""
         return self._words.text
+
+    @property
+    def n_transitions(self) -> int:
+        """The size of the Markov chain behind the results, which sets their cost."""
+        return self._structure.planted.source.size
 
     @property
     def spacing(self) -> float:
@@ -317,39 +322,12 @@ class PowerStudy(Job):
     @property
     def answer(self) -> str:
         """The result in words."""
-        letters, goal = self._letters, f"{self.target_power * 100:g}% power"
-        unit, several = length_unit(letters), f"{self.n_sequences:,} sequences of " * (self.n_sequences > 1)
-        parts = [
-            f"With {one_site_per(self.spacing, letters)}, counting {_brief(self.pattern_used)} in {several}"
-            f"{self.length:,} {unit} has {percent(self.power)} power ({METHOD_NAMES[self.method_used]})."
-        ]
-        if obstacle := self._obstacle(self.target_power, self.density):
-            return f"{parts[0]} {obstacle[0].upper()}{obstacle[1:]}."
-        length = f"{self.length_needed:,} {unit}" if self.length_needed else f"more than {MAX_LETTERS:,} {unit} in all"
-        parts.append(f"{goal} needs {length}{' a sequence' * bool(several and self.length_needed)}")
-        if self.density_needed:
-            return (
-                f"{' '.join(parts)} or, at this length, {one_site_per(self.spacing_at(self.density_needed), letters)}."
-            )
-        return f"{' '.join(parts)}; at this length no density up to {curves.HIGHEST_PLOTTED_DENSITY} is enough."
+        return power_wording.answer(self, self._test)
 
     @property
     def notes(self) -> list[str]:
         """What was assumed, and what may explain a low power."""
-        notes, inside = [], self._process.matches_in_site
-        if self.record.spacer and not self.pattern:
-            notes.append(
-                f"The motif has two blocks. The pattern is the consensus of the stronger, {self.pattern_used}."
-            )
-        if self.alternative == "over" and inside == 0:
-            notes.append(f"The motif never emits {_brief(self.pattern_used)} within a site.")
-        elif self.alternative == "over" and inside < 0.2:
-            notes.append(
-                f"Only 1 site in {1 / inside:,.0f} matches. A shorter or an ambiguous pattern may have more power."
-            )
-        if self.method == "auto" and self.method_used != "exact":
-            notes.append("The exact distribution would be slow here; method='exact' tries for longer.")
-        return notes
+        return power_wording.notes(self, self._test)
 
     def significant(self, counts: ArrayLike) -> NDArray[np.bool_]:
         """Whether the test rejects "no motif" at each of these counts."""
@@ -390,7 +368,7 @@ class PowerStudy(Job):
 
     @property
     def _density_grid(self) -> tuple[float, ...]:
-        fine = self._structure.planted.source.size < curves.FINE_GRID_EDGES
+        fine = self.n_transitions < curves.FINE_GRID_EDGES
         return tuple(curves.density_grid(self.density, self.density_needed, fine=fine).tolist())
 
     @property
@@ -442,23 +420,9 @@ class PowerStudy(Job):
         goal = self.target_power if power is None else power
         if not 0 < goal <= self.param.target_power.bounds[1]:
             raise ValueError(f"power must be a fraction above 0 and at most 0.9999, such as 0.8, not {goal}")
-        if obstacle := self._obstacle(goal, density):
+        if obstacle := power_wording.obstacle(self, self._test, goal, density):
             raise Unreachable(obstacle)
         return goal
-
-    def _obstacle(self, goal: float, density: float) -> str:
-        """Why no amount of sequence is the answer, if that is so."""
-        pattern, test = _brief(self.pattern_used), self._test
-        if goal <= self.alpha:
-            return f"a power of {goal:g} is no more than chance gives at alpha={self.alpha:g}; ask for more"
-        if density == 0:
-            return "no length can detect a motif at density 0; raise the density"
-        if test.has_effect(density):
-            return ""
-        if test.under:
-            return f"the motif does not make {pattern} rarer, so no length can detect it; test for over-representation"
-        cause = f"does not make {pattern} more common" if self._process.matches_in_site else f"never emits {pattern}"
-        return f"the motif {cause}, so no length can detect it; count its consensus, or test for under-representation"
 
 
 def _known(methods: Sequence[str]) -> Sequence[str]:
@@ -466,7 +430,3 @@ def _known(methods: Sequence[str]) -> Sequence[str]:
     if unknown := set(names) - set(PowerStudy.param.method.objects):
         raise ValueError(f"methods must be among {', '.join(PowerStudy.param.method.objects)}, not {unknown.pop()!r}")
     return names
-
-
-def _brief(text: str) -> str:
-    return text if len(text) <= 60 else text[:57] + "..."

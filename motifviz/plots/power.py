@@ -56,8 +56,9 @@ def count_distributions(study: PowerStudy) -> Chart:
     top = 1.1 * min(higher, _TALLEST * lower)
     step = 10 ** math.floor(math.log10(top)) / 2 if top > 0 else 1
     return Chart(
-        layers, xlabel="Occurrences of the pattern", ylabel="Probability", xticks=_count_ticks(counts[0], counts[-1]), height=330,
-        xlim=(min(edges[0], divide - 0.5), max(edges[-1], divide + 0.5)), ylim=(0, min(step * math.ceil(top / step), 1.05)),
+        layers, xlabel="Occurrences of the pattern", ylabel="Probability", height=330,
+        xticks=_count_ticks(counts[0], counts[-1]), xlim=(min(edges[0], divide - 0.5), max(edges[-1], divide + 0.5)),
+        ylim=(0, min(step * math.ceil(top / step), 1.05)),
         options=_LEGEND,
     )  # fmt: skip
 

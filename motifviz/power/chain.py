@@ -31,7 +31,7 @@ class Chain:
 
     def step(self, mass: Floats) -> Floats:
         """``mass`` one letter later."""
-        return np.bincount(self.target, mass[self.source] * self.weight, mass.size)
+        return _add_up(self.target, mass[self.source] * self.weight, mass.size)
 
     def stationary(self) -> Floats:
         """The long-run distribution."""
@@ -85,7 +85,7 @@ class Product:
     def of(cls, sites: SiteStates, automaton: Automaton, contexts: Integers) -> "Product":
         """Walk every state that can be reached. ``contexts`` holds the context after each context and letter."""
         extremes = np.stack([sites.transitions(0), sites.transitions(1)])
-        before, after, letter = np.nonzero(extremes.any(0)[:, :, None] & (sites.emissions > 0))
+        before, after, letter = np.nonzero((extremes.sum(0)[:, :, None] > 0) & (sites.emissions > 0))
         first = np.searchsorted(before, np.arange(sites.entry.size + 1))
         # The end of a site has the same future as a letter of background, so they are one state.
         merged = np.where(sites.last, 0, np.arange(sites.entry.size))
@@ -124,10 +124,14 @@ class Product:
     def weights(self, contexts: Floats) -> Floats:
         """2 x edges: transition probabilities at density 0 and 1, given each context's letter probabilities."""
         factor = np.append(contexts, 1)[self.cell]
-        return np.stack([np.bincount(self.edge, chances * factor) for chances in self.chances])
+        return np.stack([_add_up(self.edge, chances * factor, self.source.size) for chances in self.chances])
 
     def chain(self, weights: Floats, density: float) -> Chain:
         """The chain at ``density``, with the hidden states stationary from the start."""
-        start = np.bincount(self.starts, self.sites.stationary(density), len(self.matched))
+        start = _add_up(self.starts, self.sites.stationary(density), len(self.matched))
         weight = (1 - density) * weights[0] + density * weights[1]
         return Chain(self.source, self.target, weight, start, self.matched, max(self.sites.span, self.automaton.width))
+
+
+def _add_up(bins: NDArray[np.integer], values: Floats, size: int) -> Floats:
+    return np.asarray(np.bincount(bins, values, size), np.float64)

@@ -40,7 +40,9 @@ def density_grid(density: float, required: float | None, *, fine: bool) -> Float
     )
     low, high = 6 * (min(centre - 16, own - 1) // 6), -6 * (-max(centre + 5, own + 1) // 6)
     rungs = [
-        k for k in range(low, high + 1) if k % (1 if fine and abs(k - centre) < 7 else 2 if -15 < k - centre < 7 else 6) == 0
+        k
+        for k in range(low, high + 1)
+        if k % (1 if fine and abs(k - centre) < 7 else 2 if -15 < k - centre < 7 else 6) == 0
     ]
     return np.unique(np.minimum([ladder(rung) for rung in rungs], max(HIGHEST_PLOTTED_DENSITY, density)))
 

@@ -64,7 +64,7 @@ class SiteStates:
     @functools.cached_property
     def last(self) -> NDArray[np.bool_]:
         """The background and the states that end a site."""
-        return ~self.moves.any(1)
+        return self.moves.sum(1) == 0
 
     @functools.cached_property
     def visits(self) -> Floats:

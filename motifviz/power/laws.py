@@ -160,6 +160,11 @@ class Laws:
     budget: float
     """Multiplications that the exact recursion may take."""
 
+    @property
+    def cells(self) -> int:
+        """About how many numbers this holds at present."""
+        return self.chain.weight.size + (2 * self._recursion.tails.size if "_recursion" in vars(self) else 0)
+
     def is_exact(self, length: float) -> bool:
         """Whether :attr:`exact` holds up to ``length``."""
         return self._recursion.stationary is not None or length < len(self._recursion.tails)

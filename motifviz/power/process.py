@@ -19,7 +19,7 @@ AUTO_BUDGET = 300_000_000
 EXACT_BUDGET = 10_000_000_000
 """Multiplications that one exact distribution may take: by default, and when it is asked for by name."""
 
-_KEPT_WEIGHTS = 4_000_000
+_KEPT_LAWS, _KEPT_CELLS = 100, 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +75,10 @@ class Process:
         if (laws := self._kept.pop(density, None)) is None:
             chain = self.structure.planted.chain(self._weights, density)
             laws = Laws(chain, self.automaton.width, self.automaton.overlap, self.budget)
-            for oldest in list(self._kept)[: -min(200, _KEPT_WEIGHTS // chain.weight.size + 2)]:
-                self._kept.pop(oldest, None)
+            room = _KEPT_CELLS
+            for age, (kept, older) in enumerate(reversed(list(self._kept.items()))):
+                if (room := room - older.cells) < 0 or age >= _KEPT_LAWS:
+                    self._kept.pop(kept, None)
         self._kept[density] = laws
         return laws
 
@@ -113,7 +115,7 @@ class Process:
         def mean(density: float) -> float:
             return float(self.at(density).moments(lengths)[0] @ copies)
 
-        density = first_density(lambda density: sign * (mean(density) - observed), 1 / (lengths @ copies))
+        density = first_density(lambda density: sign * (mean(density) - observed), 1 / float(lengths @ copies))
         if density is None:
             raise ValueError(
                 f"no density gives a mean count of {observed:g}: it goes from {mean(0):.4g} without the motif to "

@@ -37,6 +37,7 @@ def test_density_and_background_from_files(table, tmp_path):
         (tmp_path / name).write_text("\n".join(sequences))
     line = f"{tmp_path}/targets --motif TGACG --strands both --background {tmp_path}/controls --background-order 1"
     assert table(line).density[0] == pytest.approx(0.01, rel=0.1)
+    assert table(f"{tmp_path}/controls --motif TATAT").density[0] < 0.0005
 
 
 @pytest.mark.parametrize(

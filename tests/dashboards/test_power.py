@@ -54,10 +54,17 @@ def test_the_address_restores_the_view(preset):
 
 def test_density_from_pasted_sequences(page):
     page.controls["word"].set("tgacgt")
-    page.controls["gc"].set(0.5)
     sequences = mv.plant_sites("TGACGT", 200, 500, density=0.004, strands="forward").sequences
     page.controls["sequences"].give(mv.Content("\n".join(sequences)))
+    assert page.model.gc == pytest.approx(0.5, abs=0.01)
     assert page.model.density == pytest.approx(0.004, rel=0.15)
+
+
+def test_the_app_refuses_a_chain_too_large_to_stay_live():
+    page = PowerPage(PowerPage.example(), {"strands": "both"})
+    page.controls["word"].set("TTGACA" + "N" * 17 + "TATAAT")
+    assert "one strand" in page.controls["word"].field.error
+    assert page.model.motif == "CG"
 
 
 def test_a_suggested_pattern_needs_less_sequence():

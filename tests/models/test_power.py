@@ -1,5 +1,5 @@
-import pickle
-from concurrent.futures import ThreadPoolExecutor
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
@@ -100,6 +100,8 @@ def test_the_papers_rule_and_the_fallback_say_what_they_used():
     periodic = PowerStudy(motif="ACGT", density=1, length=10**6)
     assert (periodic.method_used, periodic.power) == ("normal", 1)
     assert "normal approximation" in periodic.answer
+    formula = PowerStudy(motif="ACGT", density=1, method="poisson").required_length()
+    assert periodic.required_length() == formula
     assert periodic.moments.loc["motif", "rate"] == pytest.approx(0.25)
 
 
@@ -134,12 +136,11 @@ def test_simulated_points_cover_the_curves_and_go_stale():
     along = points[points.curve == "length"]
     assert along.power.to_numpy() == pytest.approx(study.power_by_length(along.length).exact, abs=0.08)
     assert ((points.low <= points.power) & (points.power <= points.high)).all()
-    with ThreadPoolExecutor(2) as pool:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         study.executor = pool
         assert study.run().simulated.equals(points)
     study.alpha = 0.01
     assert study.simulated is None
-    assert pickle.loads(pickle.dumps(study._process)).null.rate == 1 / 16
 
 
 @pytest.mark.parametrize(
