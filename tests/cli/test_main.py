@@ -1,0 +1,24 @@
+import subprocess
+import sys
+
+import pytest
+
+from motifviz.cli.main import COMMANDS, main
+
+
+def test_help_lists_every_command_and_imports_no_library():
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "motifviz", "--help"], capture_output=True, text=True
+    )
+    assert all(command in run.stdout for command in COMMANDS)
+    assert "numpy" not in run.stderr
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_help_and_refuses_an_unknown_option_in_one_line(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert f"usage: motifviz {command}" in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="2"):
+        main([command, "--nonsense"])
+    assert capsys.readouterr().err.count("\n") == 1
