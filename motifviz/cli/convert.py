@@ -23,3 +23,5 @@ def run(args: argparse.Namespace) -> None:
     emit(motifs_text(motifs, format), args)
     if format == "jaspar" and any(motif.n_assumed for motif in motifs):
         note("JASPAR's format cannot mark an assumed N: the counts written will be read as real ones.")
+    if format in ("jaspar", "homer") and any(motif.alphabet.name == "rna" for motif in motifs):
+        note(f"The {format} format has T for U; read it back with --alphabet rna.")

@@ -72,7 +72,7 @@ class Genome:
         object.__setattr__(self, "source", source)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_whole"}
+        return {name: value for name, value in vars(self).items() if name not in ("_whole", "_head")}
 
     def __repr__(self) -> str:
         return f"<Genome {self.name}>"

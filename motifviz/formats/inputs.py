@@ -21,6 +21,7 @@ from motifviz.formats.source import (
     source_name,
 )
 
+_WORD = re.compile(r'[^\s,;"]+')
 _BASES = re.compile(r"(?i)[ACGTUN]{10}")
 
 
@@ -66,13 +67,14 @@ def read_input(
             return Genome(source, skip_masked=skip_masked).load()
         text = read_text(source)
         is_table = not sequence_layout(text)[0]
-        if is_table and looks_like_intervals(text) and (genome or not _BASES.search(text[:10_000])):
+        has_bases = bool(_BASES.search(text[:10_000]))
+        if annotation is not None and not isinstance(annotation, Annotation):
+            annotation = read_annotation(annotation)
+        if is_table and looks_like_intervals(text) and (genome or not has_bases) and not _lists_genes(text, annotation):
             if genome is None:
                 raise ValueError("it holds intervals; give the genome to cut them from")
             return _as_alphabet(cut_intervals(text, genome, name, peak_width), alphabet)
-        if is_table and (genome or annotation) and not _BASES.search(text[:10_000]):
-            if annotation is not None and not isinstance(annotation, Annotation):
-                annotation = read_annotation(annotation)
+        if is_table and (genome or annotation) and not has_bases:
             annotation = annotation or (genome and annotation_in(genome))
             if names := _gene_names(text, annotation):
                 if genome is None or annotation is None:
@@ -110,23 +112,26 @@ def _as_alphabet(sequences: Sequences, alphabet: Alphabet | str | None) -> Seque
     return replace(sequences, alphabet=wanted)
 
 
+def _lists_genes(text: str, annotation: Annotation | None) -> bool:
+    """Whether the lines start with different genes, so that the numbers after them are no coordinates."""
+    starts = [words[0] for line in text[:10_000].split("\n") if (words := _WORD.findall(line))]
+    return annotation is not None and 2 * len(set(filter(annotation.find, starts))) > max(len(starts), 2)
+
+
 def _gene_names(text: str, annotation: Annotation | None) -> list[str]:
     """The words of a list of genes, or the column of a table that names most; none if they are short sites."""
     rows = [cells for _, cells in split_rows(text)[0]]
-    words = [word for cells in rows for cell in cells for word in re.findall(r"[^\s,;]+", cell)]
+    headings = [at for at, cells in enumerate(rows[:5][: len(rows) - 1]) if any(map(NAME_HEADING.fullmatch, cells))]
+    if headings and not (annotation and annotation.find(rows[headings[0]][0])):
+        rows = rows[headings[0] + 1 :]
+    words = [word for cells in rows for cell in cells for word in _WORD.findall(cell)]
     known = set(filter(annotation.find, words)) if annotation else set()
-    if 2 * sum(word not in known and not word.upper().strip("ACGTUN-") for word in words) >= len(rows):
+    if 2 * sum(word not in known and not word.upper().strip("ACGTUN-") for word in words) > len(rows) - (
+        annotation is not None
+    ):
         return []
-    if not known:
+    if not known or len(rows) == 1 or 3 * sum(word in known for word in words) > 2 * len(words):
         return words
-    first = next(at for at, cells in enumerate(rows) if any(known & set(re.findall(r"[^\s,;]+", x)) for x in cells))
-    rows = [
-        cells
-        for at, cells in enumerate(rows)
-        if at >= first or not (len(" ".join(cells).split()) > 1 or NAME_HEADING.fullmatch("".join(cells)))
-    ]
-    words = [word for cells in rows for cell in cells for word in re.findall(r"[^\s,;]+", cell)]
-    if len(rows) == 1 or 3 * sum(word in known for word in words) > 2 * len(words):
-        return words
-    columns = [[cells[at] for cells in rows if at < len(cells) and cells[at]] for at in range(min(len(rows[0]), 100))]
+    width = min(max(map(len, rows)), 100)
+    columns = [[cells[at] for cells in rows if at < len(cells) and cells[at]] for at in range(width)]
     return max(columns, key=lambda column: sum(cell in known for cell in column))

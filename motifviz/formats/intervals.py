@@ -14,7 +14,8 @@ from motifviz.formats.source import Source, naming, read_text, shown, source_nam
 
 _COORDINATE = r"-?[0-9][0-9.,]{0,20}(?:[eE]\+?[0-9]{1,2})?"
 _INTERVAL = re.compile(
-    rf'^ *"?[^\s>#,;]{{1,200}}([\t ,;"]{{1,20}}){_COORDINATE}[\t ,;"]{{1,20}}{_COORDINATE}(?![^\s,;"])', re.M
+    rf'[ \t;,]{{0,9}}"?[^\s>#,;]{{1,200}}?"?(?: {{0,9}}([\t,;]) {{0,9}}| {{1,20}})"?{_COORDINATE}"?'
+    rf'(?(1) {{0,9}}\1 {{0,9}}| {{1,20}})"?{_COORDINATE}(?![^\s,;"])'
 )
 _LOCATION = re.compile(r'^ *"?([^\s>#]{1,200}):([0-9,]{1,16})(?:-|–|\.\.)([0-9,]{1,16})"?[ \t]*$', re.M)
 _PREAMBLE = re.compile(r"^(?:track|browser)\b.*", re.M)
@@ -83,9 +84,8 @@ def _interval_rows(text: str) -> tuple[Rows, list[str]]:
     rows, _ = split_rows(_PREAMBLE.sub("", text) if "track" in text or "browser" in text else text)
     while rows and not any(cells[0] for _, cells in rows):
         rows = [(number, cells[1:]) for number, cells in rows if cells[1:]]
-    first = next(
-        (i for i, (_, row) in enumerate(rows) if any(re.fullmatch(_COORDINATE, x) for x in row[1:3]) and row[2:]), None
-    )
+    starts = (i for i, (_, cells) in enumerate(rows) if cells[2:] and any(cell[:1].isdigit() for cell in cells[1:3]))
+    first = next(starts, None)
     if first is None:
         raise ValueError("no intervals were found; give BED or narrowPeak: chromosome, start and end on each line")
     if first:
@@ -102,7 +102,9 @@ def _interval_rows(text: str) -> tuple[Rows, list[str]]:
 def _coordinate(cell: str, line: int) -> int:
     if cell.isdecimal() and len(cell) < 13:
         return int(cell)
-    if _GROUPED.fullmatch(cell) and len(cell) < 16 and not re.fullmatch(r"[0-9]+[.]000", cell):
+    if re.fullmatch(r"[1-9][0-9]{0,2}\.000", cell):
+        raise ValueError(f"line {line}: {cell} may have a thousands separator; save the coordinates as plain numbers")
+    if _GROUPED.fullmatch(cell) and len(cell) < 16:
         return int(re.sub(r"\D", "", cell))
     if re.fullmatch(r"-?[0-9]+([.,][0-9]*)?([eE]\+?[0-9]{1,2})?", cell):
         value = float(cell.replace(",", "."))

@@ -4,12 +4,13 @@ MAX_FILE_BYTES = 500_000_000
 """Of a file that is read whole, after decompression. A genome that is streamed has no limit."""
 MAX_UPLOAD_BYTES = 100_000_000
 """Of uploaded or pasted content, after decompression."""
-MAX_LINES = 2_000_000
-"""Of a table or a file of matrices."""
+MAX_LINES = 1_000_000
+MAX_CELLS = 10_000_000
+"""Lines and cells of a table or a file of matrices."""
 MAX_LINE_LENGTH = 1_000_000
-"""Of a FASTA header or a line in a file of matrices."""
+"""Of a line in a file of matrices."""
 MAX_SEQUENCES = 2_000_000
-"""Records or intervals held in memory."""
+"""Records or genes held in memory."""
 MAX_LETTERS = 500_000_000
 """Letters cut from a genome at once."""
 MAX_MOTIFS = 50_000

@@ -102,9 +102,10 @@ def apply_extras(record: MotifRecord, text: str) -> MotifRecord:
             record,
             counts=counts,
             spacer=spacer,
+            alphabet=RNA if extras.get("rna") and record.alphabet == DNA else record.alphabet,
             id=str(extras.get("id", record.id)),
             name=str(extras.get("name", record.name)),
             n_assumed=bool(extras.get("n_assumed", record.n_assumed)),
         )
-    except (ValueError, TypeError, OverflowError, RecursionError):
+    except (ValueError, TypeError, IndexError, OverflowError, RecursionError):
         raise ValueError(f"the comment {shown(match[0])} does not fit its matrix; restore or delete it") from None

@@ -21,9 +21,12 @@ from motifviz.formats.source import numbered_lines, shown
 
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?%?", re.ASCII)
 _PLAIN = re.compile(r"\d+(?:\.\d+)?(?: \d+(?:\.\d+)?)*+", re.ASCII)
+_NUMERIC_ROW = re.compile(r'^(?![>#])[^\n\d]{0,12}\d[-+\d.,;eE%"\] \t]*+[A-Za-z]?[ \t]*+$', re.MULTILINE)
 _COMMA_CELL = re.compile(r'"([^"]*)"|([^,]+)')
 _DECORATION = str.maketrans("[]|:=−", "     -")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_CELL_ERROR = re.compile(r'"?#(N/A|[A-Z/0]+[!?])')
+_PART_HEADING = re.compile(r'(?i)(?:\w+[\s,;"]+)?(?:[ACGTU](?:[\s,;"]+|$)){3,5}')
 _TOTAL = re.compile(r"(?i)totals?|sum")
 
 
@@ -42,9 +45,20 @@ class _Line:
             self.n_numbers == size or self.n_numbers >= max(3, size // 2) or self.is_lettered
         )
 
+    def goes_on_from(self, before: "_Line") -> bool:
+        """Whether this has the shape of the row or heading ``before`` it, however many of its cells are text."""
+        return self.n_numbers > 0 and 4 <= len(self.cells) == len(before.cells) and self.number == before.number + 1
+
     @property
     def is_lettered(self) -> bool:
         return len(self.cells[0]) == 1 and self.cells[0].isalpha() and 2 * self.n_numbers >= len(self.cells) - 1 > 0
+
+
+def has_matrix(text: str) -> bool:
+    """Whether ``text`` starts with a row of numbers or a heading of letters, which aligned sites never do."""
+    head = text[:100_000]
+    headings = (_letter_columns(_split(0, line)) for line in head.split("\n", 50)[:50])
+    return bool(_NUMERIC_ROW.search(head)) or any(headings)
 
 
 def parse_matrix_tables(text: str, alphabet: Alphabet | None = None) -> list[MotifRecord]:
@@ -57,7 +71,7 @@ def parse_matrix_tables(text: str, alphabet: Alphabet | None = None) -> list[Mot
         first = lines[at]
         heading = _letter_columns(first)
         end = start = at + bool(heading)
-        while end < len(lines) and lines[end].is_row:
+        while end < len(lines) and (lines[end].is_row or (end > at and lines[end].goes_on_from(lines[end - 1]))):
             end += 1
         rows, at = lines[start:end], max(end, at + 1)
         if sum(row.n_numbers for row in rows) < 4:
@@ -71,8 +85,10 @@ def parse_matrix_tables(text: str, alphabet: Alphabet | None = None) -> list[Mot
             continue
         if heading:
             tables = [_under_heading(first, rows, *heading)]
-        elif any(row.is_lettered for row in rows):
+        elif 2 * sum(row.is_lettered for row in rows) >= len(rows):
             tables = _lettered(rows, has_total=bool(above and _TOTAL.fullmatch(above[-1].strip('",; \t')[-5:].strip())))
+        elif above and _PART_HEADING.fullmatch(above[-1].strip(' \t,;"')):
+            raise ValueError(f"line {first.number}: the heading {shown(above[-1])} must name A, C, G and T once each")
         else:
             tables = _bare(rows, alphabet, by_position=title.layout == "HOMER", titled=bool(title.id))
         for values, letters, notes in tables:
@@ -93,7 +109,7 @@ def parse_matrix_tables(text: str, alphabet: Alphabet | None = None) -> list[Mot
 def _split(number: int, text: str) -> _Line:
     check_limit(len(text), MAX_LINE_LENGTH, f"characters in line {number}")
     text = text.strip(" ")
-    if text.lstrip('"').startswith((">", "#", "CC ", "DE ")):
+    if text.lstrip('"').startswith((">", "#", "CC ", "DE ")) and not _CELL_ERROR.match(text):
         return _Line(number, text, [text], 0)
     plain = text.translate(_DECORATION)
     if "," in plain and ";" not in plain and "\t" not in plain and not _spaced_decimals(plain):
@@ -210,7 +226,7 @@ def _orient(rows: list[_Line], alphabet: Alphabet | None, by_position: bool) -> 
             f"line {rows[0].number}: a table of {len(values)} x {values.shape[1]} numbers is no matrix, "
             f"which has {size} rows or columns"
         )
-    spreads = [np.ptp(table.sum(1)) / max(table.sum(1).max(), 1e-300) for table, _, _ in readings]
+    spreads = [_spread(table) for table, _, _ in readings] if readings[1:] else [0.0]
     best, *others = np.argsort(spreads, kind="stable")
     if not others or (spreads[best] < 0.03 and spreads[others[0]] > 3 * spreads[best] + 0.005):
         return readings[best]
@@ -236,22 +252,36 @@ def _numbers(rows: list[_Line], cells: list[list[str]]) -> Floats:
             raise ValueError(f"line {row.number} has {len(kept)} values, but line {rows[0].number} has {len(cells[0])}")
     flat = [cell for kept in cells for cell in kept]
     joined = " ".join(flat)
-    if not _PLAIN.fullmatch(joined) or ";" in rows[0].text:
+    if not _PLAIN.fullmatch(joined):
         for row, kept in zip(rows, cells, strict=True):
             if bad := [cell for cell in kept if not _NUMBER.fullmatch(cell)]:
                 raise ValueError(f"line {row.number}: {shown(bad[0])} is not a number")
-        marked = [cell for cell in flat if "," in cell or "." in cell]
-        commas = [cell for cell in marked if "," in cell]
-        doubtful = commas or (marked if ";" in rows[0].text else [])
-        if doubtful and all(map(_GROUPED.fullmatch, doubtful)) and len(doubtful) < len(flat):
-            raise ValueError(
-                f"line {rows[0].number}: {doubtful[0]} may have a decimal mark or a thousands separator; "
-                "save the numbers without separators and with decimal points"
-            )
-        flat = joined.replace(",", ".").split()
-        if "%" in joined:
-            flat = [float(cell[:-1]) / 100 if cell.endswith("%") else cell for cell in flat]
-    values = np.array(flat, np.float64).reshape(len(cells), len(cells[0]) if cells else 0)
+    shape = (len(cells), len(cells[0]) if cells else 0)
+    numbers = joined.replace(",", ".").split()
+    if "%" in joined:
+        numbers = [float(cell[:-1]) / 100 if cell.endswith("%") else cell for cell in numbers]
+    values = np.array(numbers, np.float64).reshape(shape)
     if not np.abs(values).max(initial=0) < 1e100:
         raise ValueError(f"line {rows[0].number}: the matrix has a number too large to be a count")
+    if ("," in joined or "." in joined) and all(cell.isdigit() or _GROUPED.fullmatch(cell) for cell in flat):
+        # 1,200 and 1.200 can be either 1.2 or 1200. The positions' totals agree under the right reading only.
+        grouped = np.array(joined.replace(",", "").replace(".", "").split(), np.float64).reshape(shape)
+        as_decimal, as_grouped = (min(_spread(table), _spread(table.T)) for table in (values, grouped))
+        if as_grouped < min(0.05, as_decimal / 3):
+            return grouped
+        if (
+            as_decimal >= min(0.05, as_grouped / 3)
+            and any(map(str.isdigit, flat))
+            and ("," in joined or as_grouped < as_decimal)
+        ):
+            raise ValueError(
+                f"line {rows[0].number}: {next(filter(_GROUPED.fullmatch, flat))} may have a decimal mark or a "
+                "thousands separator; save the numbers without separators and with decimal points"
+            )
     return values
+
+
+def _spread(table: Floats) -> float:
+    """How far the rows' totals differ, as a share of the largest."""
+    totals = table.sum(1)
+    return float(np.ptp(totals) / max(totals.max(), 1e-300)) if len(totals) > 1 else 1.0

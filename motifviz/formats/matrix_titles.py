@@ -61,7 +61,9 @@ def _homer(header: str) -> Title | None:
     # Known motifs add the experiment to the name, and new ones their best match.
     name = re.split("/|,BestGuess", cells[1], maxsplit=1)[0] if re.search("/Homer|,BestGuess", cells[1]) else cells[1]
     targets = re.search(rf"\b(?:T:|nsites=)({_NUMBER})", "\t".join(cells[3:]))
-    return Title(cells[1], name, "HOMER", targets and float(targets[1]), {"homer_threshold": cells[2].strip()})
+    own = dict(cell.split("=", 1) for cell in cells[3:] if cell.startswith(("id=", "name=")))
+    id, name = own.get("id", cells[1]), own.get("name", name)
+    return Title(id, name, "HOMER", targets and float(targets[1]), {"homer_threshold": cells[2].strip()})
 
 
 def _unguarded(cell: str) -> str:

@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 import numpy as np
 
 from motifviz.core.alphabet import DNA, PROTEIN, Alphabet
-from motifviz.core.information import count_sites
+from motifviz.core.information import Floats, count_sites
 from motifviz.core.record import MotifRecord
 from motifviz.formats.limits import MAX_LINES, MAX_MOTIFS, check_limit
 from motifviz.formats.matrix import alphabet_of, apply_extras, matrix_record
-from motifviz.formats.source import shown
+from motifviz.formats.source import check_table_size, shown
 
 _MOTIF = re.compile(r"\n[ \t]{0,20}MOTIF\b(?=[ \t]+\S)")
 _MATRIX = re.compile(r"letter-probability matrix(.*)\n")
@@ -23,7 +23,7 @@ _SITE = re.compile(r"^\S+ +\( *\d+\) (\S+) +1 *$", re.MULTILINE)
 
 def parse_meme(text: str) -> list[MotifRecord]:
     """The motifs of a MEME text file, with their sites where it lists them."""
-    check_limit(text.count("\n"), MAX_LINES, "lines")
+    check_table_size(text)
     check_limit(text.count("\nMOTIF"), MAX_MOTIFS, "motifs")
     head, *parts = _MOTIF.split("\n" + text)
     if not parts:
@@ -66,7 +66,7 @@ def _motif(part: str, alphabet: Alphabet | None) -> MotifRecord:
     if url := re.search(r"\nURL +(\S+)", part):
         metadata["url"] = url[1]
     record = matrix_record(
-        np.array(rows, np.float64),
+        _probabilities(rows),
         alphabet,
         id=title[0] if title else "",
         name="" if title[1:] == ["MEME"] else " ".join(title[1:]),
@@ -77,6 +77,15 @@ def _motif(part: str, alphabet: Alphabet | None) -> MotifRecord:
     if "BL   MOTIF" in part:
         record = _with_sites(record, _SITE.findall(part.partition("BL   MOTIF")[2].partition("\n//")[0]))
     return apply_extras(record, part)
+
+
+def _probabilities(rows: list[list[str]]) -> Floats:
+    try:
+        return np.array(rows, np.float64)
+    except ValueError:
+        return np.array(
+            [[_number(cell, f"each value of position {n}") for cell in row] for n, row in enumerate(rows, 1)]
+        )
 
 
 def _number(text: str, what: str) -> float:
@@ -101,7 +110,7 @@ def parse_meme_xml(text: str) -> list[MotifRecord]:
     """The motifs of MEME's, STREME's or DREME's XML."""
     if "<!ENTITY" in text:
         raise ValueError("it declares XML entities, which the MEME Suite never writes")
-    check_limit(text.count("<"), 2 * MAX_LINES, "XML tags", "give the text output")
+    check_limit(text.count("<"), MAX_LINES, "XML tags", "give the text output")
     try:
         root = ElementTree.fromstring(text.lstrip())
     except (ElementTree.ParseError, LookupError) as error:
@@ -136,7 +145,7 @@ def _xml_motif(motif: ElementTree.Element, symbols: dict[str, str]) -> MotifReco
     )
     keys = {"e_value": "evalue", "evalue": "evalue", "test_evalue": "evalue", "test_pvalue": "pvalue"}
     record = matrix_record(
-        np.array([[row[letter] for letter in alphabet.letters] for row in rows], np.float64),
+        _probabilities([[row[letter] for letter in alphabet.letters] for row in rows]),
         alphabet,
         id=get("name") or get("seq") or get("id", ""),
         name=get("alt", ""),

@@ -55,6 +55,10 @@ def _word(name: str) -> str:
     return name.replace(" ", "_")
 
 
+def _spaced_names(record: MotifRecord) -> dict[str, Any]:
+    return {key: text for key in ("id", "name") if " " in (text := getattr(record, key))}
+
+
 def _n_sites(record: MotifRecord) -> int:
     totals = sorted(record.counts.sum(1).tolist())
     return max(1, round((totals[len(totals) // 2] + totals[(len(totals) - 1) // 2]) / 2))
@@ -90,11 +94,9 @@ def _meme_head(records: Sequence[MotifRecord], background: ArrayLike | None) -> 
 
 def _meme(record: MotifRecord) -> list[str]:
     n_sites, totals = _n_sites(record), record.counts.sum(1)
-    extras: dict[str, Any] = {key: text for key in ("id", "name") if " " in (text := getattr(record, key))}
+    extras = _spaced_names(record) | _assumed(record)
     if np.abs(totals - n_sites).max() > 1e-9 * n_sites:
         extras["totals"] = [float(f"{total:.12g}") for total in totals]
-    if record.n_assumed:
-        extras["n_assumed"] = True
     evalue = record.metadata.get("evalue", "")
     evalue = evalue if re.fullmatch(r"[0-9.]+([eE][-+]?[0-9]+)?", evalue) else "0"
     values = frequencies(fixed_gap_counts(record))
@@ -119,11 +121,12 @@ def _assumed(record: MotifRecord) -> dict[str, Any]:
 
 def _transfac(record: MotifRecord) -> list[str]:
     counts = fixed_gap_counts(record)
-    consensus = record.alphabet.decode(counts.argmax(1))
+    alphabet = DNA if record.alphabet == RNA else record.alphabet  # Other programs know only A, C, G and T here.
+    consensus = alphabet.decode(counts.argmax(1))
     return [
         *(f"AC  {record.id}", "XX", f"ID  {record.name}", "XX"),
-        *extras_comment(record, "CC ", **_assumed(record)),
-        "P0  " + "  ".join(f"{letter:>6}" for letter in record.alphabet.letters),
+        *extras_comment(record, "CC ", **_assumed(record), **({"rna": True} if record.alphabet == RNA else {})),
+        "P0  " + "  ".join(f"{letter:>6}" for letter in alphabet.letters),
         *(f"{at + 1:02}  {row}  {consensus[at]:>6}" for at, row in enumerate(_rows(counts, "%6.12g", "  "))),
         *("XX", "//"),
     ]
@@ -137,15 +140,16 @@ def _homer(record: MotifRecord) -> list[str]:
     label = record.id if record.id.startswith(record.name) else f"{record.name}/{record.id}/Homer"
     cells = [DNA.decode(values.argmax(1)), label, threshold, "0", "0"]
     cells += [] if record.n_assumed else [f"nsites={_n_sites(record)}"]
+    cells += [] if label == record.id == record.name else [f"id={record.id}", f"name={record.name}"]
     return [">" + "\t".join(cells), *_rows(values, "%.6f", "\t")]
 
 
 def _tsv(record: MotifRecord) -> list[str]:
     rows = _rows(fixed_gap_counts(record), "%.12g", "\t")
     return [
-        f"TF Name\t{spreadsheet_text(record.name)}",
-        f"Motif\t{spreadsheet_text(record.id)}",
-        *extras_comment(record, **_assumed(record)),
+        f"TF Name\t{spreadsheet_text(_word(record.name))}",
+        f"Motif\t{spreadsheet_text(_word(record.id))}",
+        *extras_comment(record, **_spaced_names(record), **_assumed(record)),
         "\t".join(["Pos", *record.alphabet.letters]),
         *(f"{position}\t{row}" for position, row in enumerate(rows, 1)),
         "",

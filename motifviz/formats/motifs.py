@@ -8,7 +8,7 @@ from motifviz.core.record import MotifRecord
 from motifviz.core.sequences import unique_names
 from motifviz.core.wording import counted
 from motifviz.formats.limits import MAX_WIDTH, check_limit
-from motifviz.formats.matrix_tables import parse_matrix_tables
+from motifviz.formats.matrix_tables import has_matrix, parse_matrix_tables
 from motifviz.formats.meme import parse_meme, parse_meme_xml
 from motifviz.formats.motif_writers import MOTIF_FORMATS as MOTIF_FORMATS
 from motifviz.formats.motif_writers import records_text as records_text
@@ -17,7 +17,6 @@ from motifviz.formats.sequences import encode_texts, parse_sequences, sequence_l
 from motifviz.formats.source import Source, naming, read_text, shown, source_name, source_stem
 
 _MEME = re.compile(r"^[ \t]{0,20}(MEME version|letter-probability matrix)", re.MULTILINE)
-_NUMERIC_ROW = re.compile(r'^(?![>#])[^\n\d]{0,12}\d[-+\d.,;eE%"\] \t]*+[A-Za-z]?[ \t]*+$', re.MULTILINE)
 _FLANKED = re.compile(r"[a-z]*+([A-Z]{4,}+)[a-z]*+")
 
 
@@ -40,7 +39,7 @@ def _matrices(text: str, alphabet: Alphabet | None) -> list[MotifRecord]:
         return parse_meme_xml(text)
     if _MEME.search(head):
         return parse_meme(text)
-    if sequence_layout(text)[0] in ("", "FASTA") and _NUMERIC_ROW.search(head):
+    if sequence_layout(text)[0] in ("", "FASTA") and has_matrix(text):
         return parse_matrix_tables(text, alphabet)
     return []
 

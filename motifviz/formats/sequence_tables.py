@@ -1,6 +1,7 @@
 """Sequences without FASTA headers: one a line, numbered blocks, or a spreadsheet's columns."""
 
 import csv
+import functools
 import itertools
 import re
 from collections import Counter
@@ -42,16 +43,16 @@ def split_rows(text: str) -> tuple[Rows, str]:
     if 2 * uses[delimiter] <= len(sample):
         return [(number, line.replace('"', "").split()) for number, line in lines], ""
 
-    def cells(number: int, line: str) -> list[str]:
-        try:
-            return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error as error:
-            raise ValueError(f"line {number}: {error}; save the sequences as FASTA") from None
-
-    return [
-        (number, [cell.strip() for cell in (cells(number, line) if '"' in line else line.split(delimiter))])
-        for number, line in lines
-    ], delimiter
+    if '"' not in text:
+        return [(number, list(map(str.strip, line.split(delimiter)))) for number, line in lines], delimiter
+    reader = csv.reader((line + " " for _, line in lines), delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows = [(lines[reader.line_num - 1][0], list(map(str.strip, cells))) for cells in reader]
+    except csv.Error as error:
+        raise ValueError(f"line {lines[reader.line_num - 1][0]}: {error}; is a quotation mark missing?") from None
+    if len(rows) < len(lines) and text.count('"') % 2:
+        raise ValueError("a quotation mark is never closed, so the rows cannot be told apart; remove it")
+    return rows, delimiter
 
 
 def parse_sequence_table(text: str) -> Texts:
@@ -83,7 +84,7 @@ def _numbered_blocks(rows: Rows) -> Texts | None:
         return None
     parts = ["".join(cell for cell in cells if not cell.isdigit()) for _, cells in rows]
     for side, lengths in ((0, parts), (-1, parts[1:])):
-        marks = [int(cells[side]) for _, cells in rows if cells[side].isascii() and cells[side][:13].isdigit()]
+        marks = [int(cells[side]) for _, cells in rows if re.fullmatch("[0-9]{1,12}", cells[side])]
         steps = [after - before for before, after in itertools.pairwise(marks)]
         if steps and min(steps) > 1 and steps == [len(part) for part in lengths[: len(steps)]]:
             return Texts([""], ["".join(parts)], "numbered lines of one sequence")
@@ -122,7 +123,7 @@ def _columns(rows: Rows) -> Texts:
     columns = [[cells[at] for cells in sample if at < len(cells) and cells[at]] for at in range(min(width, 100))]
     bases = [at for at, cells in enumerate(columns) if cells and 2 * sum(map(_is_bases, cells)) >= len(cells)]
     bases = [at for at in bases if max(map(len, columns[at])) > 2 or width == 1]
-    fits = _is_bases if bases else _is_residues
+    fits = _is_bases if bases else functools.partial(_is_residues, lower_case=width <= 2)
     found = bases or [at for at, cells in enumerate(columns) if cells and 2 * sum(map(fits, cells)) >= len(cells)]
     if not found:
         number, cells = rows[0]
@@ -143,6 +144,8 @@ def _columns(rows: Rows) -> Texts:
     others = [at for at, cells in enumerate(columns) if cells and at != column]
     label = [at for at in others if at < len(headings) and NAME_HEADING.fullmatch(headings[at])] or others
     body = [(number, cells + [""] * (width - len(cells))) for number, cells in rows[first:]]
+    blank = [number for number, cells in body if not cells[column]]
+    body = [row for row in body if row[1][column]]
     texts = Texts(
         [cells[label[0]] if label else "" for _, cells in body],
         [cells[column] for _, cells in body],
@@ -152,15 +155,17 @@ def _columns(rows: Rows) -> Texts:
     if first:
         skipped = shown(" ".join(rows[0][1]).strip())
         texts.notes.append(f"Took {counted(first, 'line')} at the top for headings, from {skipped}.")
+    if blank:
+        texts.notes.append(f"Left out {counted(len(blank), 'row')} without a sequence, first in line {blank[0]}.")
     return texts
 
 
-def _is_residues(cell: str) -> bool:
+def _is_residues(cell: str, lower_case: bool) -> bool:
     """Whether ``cell`` is protein and not a word: a heading, a gene's name and prose mix cases or have short words."""
     words = cell.split()
     return bool(
         _LETTERS.fullmatch(cell)
-        and (cell.isupper() or cell.islower())
+        and (cell.isupper() or (lower_case and cell.islower() and not re.search("[bjouz]", cell)))
         and all(len(word) == 10 for word in words[:-1])
-        and not _SEQUENCE_HEADING.fullmatch(cell)
+        and not (_SEQUENCE_HEADING.fullmatch(cell) or NAME_HEADING.fullmatch(cell))
     )

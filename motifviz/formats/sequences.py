@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,7 +14,7 @@ from motifviz.core.sequences import Sequences, offsets_of, unique_names
 from motifviz.core.wording import counted
 from motifviz.formats.limits import MAX_LINES, MAX_SEQUENCES, check_limit
 from motifviz.formats.sequence_tables import Texts, parse_sequence_table
-from motifviz.formats.source import Source, naming, read_text, shown, source_name
+from motifviz.formats.source import Source, naming, numbered_lines, read_text, shown, source_name
 
 SPACING = ' \t\n\f\v",;'
 """What may stand between the letters of a sequence."""
@@ -71,7 +72,8 @@ def parse_sequences(text: str) -> Texts:
     layout, start = sequence_layout(text)
     if not layout:
         return parse_sequence_table(text)
-    texts = _parse_fasta(text[start:]) if layout == "FASTA" else _parse_with_biopython(text[start:], layout)
+    parse = {"FASTA": _parse_fasta, "Clustal": _parse_blocks, "Stockholm": _parse_blocks}
+    texts = parse.get(layout, _parse_with_biopython)(text[start:], layout)
     for line in _COMMENT.sub("", text[:start]).split("\n"):
         if re.fullmatch(r"(?i)[ACGTUN]{10,}", line.strip()):
             raise ValueError(f"the letters {shown(line)} come before the first header; put a '>name' line above them")
@@ -80,14 +82,14 @@ def parse_sequences(text: str) -> Texts:
     return texts
 
 
-def _parse_fasta(text: str) -> Texts:
+def _parse_fasta(text: str, layout: str) -> Texts:
     text = _INDENTED.sub("\n>", text.lstrip(' \t"'))
     check_limit(text.count("\n>") + 1, MAX_SEQUENCES, "sequences")
     if "\n;" in text or "\n#" in text:
         text = _COMMENT.sub("", text)
     records = [record.partition("\n") for record in text[1:].split("\n>")]
     names = [record_name(header) for header, _, _ in records]
-    return Texts(names, [letters.replace("\n", "") for _, _, letters in records], "FASTA")
+    return Texts(names, [letters.replace("\n", "") for _, _, letters in records], layout)
 
 
 def record_name(header: str) -> str:
@@ -96,29 +98,51 @@ def record_name(header: str) -> str:
     return words[0].rstrip('",') if words else ""
 
 
+def _parse_blocks(text: str, layout: str) -> Texts:
+    """Clustal and Stockholm: blocks of names and letters. Biopython's Clustal reader can hang on a cut file."""
+    if layout == "Stockholm":
+        _check_ending(text, layout)
+        if (count := text.count("# STOCKHOLM")) > 1:
+            raise ValueError(f"it holds {count} alignments; give one a file")
+    rows: dict[tuple[str, int], list[str]] = {}
+    copies: Counter[str] = Counter()
+    previous = 0
+    for number, line in numbered_lines(text)[1:]:
+        if number > previous + 1:
+            copies.clear()
+        previous, words = number, line.split()
+        if line.lstrip().startswith(("#", "//")) or not line.strip().strip("*:. \t"):
+            continue
+        if len(words) != 2 and not (len(words) == 3 and words[2].isdigit()):
+            raise ValueError(f"line {number}: {shown(line)} is not a name and letters, as {layout} has them")
+        copies[words[0]] += 1
+        rows.setdefault((words[0], copies[words[0]]), []).append(words[1])
+    letters = ["".join(parts) for parts in rows.values()]
+    if len(set(map(len, letters))) != 1:
+        raise ValueError(f"its {layout} rows are missing or of unequal length, so it seems cut short; copy it again")
+    return Texts([name for name, _ in rows], letters, layout)
+
+
+def _check_ending(text: str, layout: str) -> None:
+    if not re.search(r"\n *//", text.rstrip()[-200:]):
+        raise ValueError(f"it does not end with '//' as {layout} does, so it seems cut short; copy it again")
+
+
 def biopython_records(text: str, layout: str) -> list[Any]:
-    """The SeqRecords of a GenBank, EMBL, FASTQ, Clustal or Stockholm file."""
-    from Bio import AlignIO, SeqIO
+    """The SeqRecords of a GenBank, EMBL or FASTQ file."""
+    from Bio import SeqIO
 
     check_limit(text.count("\n"), MAX_LINES, "lines", "save it as FASTA")
-    if layout in ("Clustal", "Stockholm"):
-        text = re.sub(r"\n{3,}", "\n\n", text)
+    if layout != "FASTQ":
+        _check_ending(text, layout)
     try:
         with warnings.catch_warnings(action="ignore"):
-            if layout not in ("Clustal", "Stockholm"):
-                records = list(SeqIO.parse(io.StringIO(re.sub(r"\n{2,}", "\n", text)), layout.lower()))
-                alignments = [records]
-            else:
-                alignments = [list(alignment) for alignment in AlignIO.parse(io.StringIO(text), layout.lower())]
+            records = list(SeqIO.parse(io.StringIO(re.sub(r"\n{2,}", "\n", text)), layout.lower()))
     except Exception as error:  # Biopython meets damage with assertions and lookup errors as well.
         raise ValueError(f"it starts like {layout} but cannot be read so: {shown(str(error), 150)}") from None
-    if len(alignments) > 1:
-        raise ValueError(f"it holds {len(alignments)} alignments; give one a file")
-    if not alignments or not alignments[0]:
+    if not records:
         raise ValueError(f"it starts like {layout} but holds no records")
-    if layout in ("GenBank", "EMBL", "Stockholm") and "\n//" not in text[-2000:]:
-        raise ValueError(f"it does not end with '//' as {layout} does, so it seems cut short; copy it again")
-    return alignments[0]
+    return records
 
 
 def _parse_with_biopython(text: str, layout: str) -> Texts:

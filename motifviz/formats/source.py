@@ -11,11 +11,14 @@ from pathlib import Path
 import charset_normalizer
 from xopen import xopen
 
-from motifviz.formats.limits import MAX_FILE_BYTES, MAX_LINES, MAX_UPLOAD_BYTES, check_limit
+from motifviz.formats.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_LINES, MAX_UPLOAD_BYTES, check_limit
 
 TWO_BIT_SIGNATURES = (b"\x43\x27\x41\x1a", b"\x1a\x41\x27\x43")
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_WRAPPING = re.compile(r'^(```\w*|"?sep=.?"?)[ \t,;]*$', re.MULTILINE)
+_THOUSANDS = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}(?!\d))")
+_CELL_SHAPE = bytes(ord("," if byte in b"\t,;" else " " if byte in b" \n|:=" else "x") for byte in range(256))
 _NOT_TEXT = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"): "a Word, Excel or zip file; save it as plain text or CSV",
     (b"%PDF",): "a PDF file; copy its text into a plain text file",
@@ -164,6 +167,10 @@ def decode(data: bytes) -> str:
         raise ValueError("this is not a text file, or is UTF-16 without a byte-order mark; save it as UTF-8 text")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "`" in text or text.startswith(("sep=", '"sep=')):
+        text = _WRAPPING.sub("", text)
+    if not text.isascii() and any(mark in text for mark in "\t;,"):
+        text = _THOUSANDS.sub("", text)
     # Joined files have byte-order marks inside; word processors and web pages add the others.
     for mark, plain in (("\ufeff", ""), ("\u200b", ""), ("\xa0", " "), ("\x1a", "")):
         text = text.replace(mark, plain)
@@ -172,7 +179,15 @@ def decode(data: bytes) -> str:
     return text
 
 
+def check_table_size(text: str) -> None:
+    """Refuse a text that would take too much memory as lines and cells."""
+    check_limit(text.count("\n", 0, -1) + 1, MAX_LINES, "lines")
+    if len(text) > MAX_CELLS:
+        shape = text.encode().translate(_CELL_SHAPE)
+        check_limit(shape.count(b"x ") + shape.count(b","), MAX_CELLS, "cells")
+
+
 def numbered_lines(text: str) -> list[tuple[int, str]]:
     """The lines that hold something, with their numbers from 1."""
-    check_limit(text.count("\n"), MAX_LINES, "lines")
+    check_table_size(text)
     return [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;"\f\v')]

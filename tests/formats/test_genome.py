@@ -1,0 +1,151 @@
+import gzip
+import pickle
+import re
+import tracemalloc
+
+import numpy as np
+import pytest
+from Bio import SeqIO
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from motifviz import Content, Genome, Sequences, read_input
+from motifviz.core.alphabet import DNA
+from motifviz.formats import genome as genome_module
+from motifviz.formats.controls import matched_regions
+from motifviz.formats.examples import ecoli_genome, sos_promoters
+from motifviz.formats.fasta_stream import fasta_pieces
+from motifviz.formats.inputs import open_input
+from tests.naive import formats as naive
+
+genomes = st.lists(st.text("ACGTNacgtn", max_size=120), min_size=1, max_size=5).map(
+    lambda texts: {f"chr{index}": text for index, text in enumerate([*texts, "ACGT"])}
+)
+FILES = {
+    "small": naive.fasta,
+    "streamed": lambda records: naive.fasta(records, 17, "\r\n"),
+    "gzip": lambda records: gzip.compress(naive.fasta(records, 1000)),
+    "2bit": naive.two_bit,
+    "big-endian 2bit": lambda records: naive.two_bit(records, ">"),
+}
+with_fixture = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
+
+
+@pytest.fixture(params=FILES)
+def make(request, monkeypatch):
+    if request.param != "small":
+        monkeypatch.setattr(genome_module, "SMALL_BYTES", 1)
+        monkeypatch.setattr(genome_module, "_PIECE", 13)
+    return lambda records, **options: Genome(Content(FILES[request.param](records)), **options)
+
+
+def test_the_twin_writes_2bit_as_biopython_reads_it(tmp_path):
+    records = {"a": "ACGTNNacgnnT", "b": "ggA"}
+    (path := tmp_path / "g.2bit").write_bytes(naive.two_bit(records))
+    with path.open("rb") as file:
+        assert {record.id: str(record.seq) for record in SeqIO.parse(file, "twobit")} == records
+
+
+@with_fixture
+@given(genomes, st.integers(1, 80), st.integers(1, 12), st.booleans())
+def test_every_window_is_in_exactly_one_chunk(make, records, size, width, skip_masked):
+    genome = make(records, skip_masked=skip_masked)
+    texts = {name: re.sub("[a-z]", "N", text) if skip_masked else text.upper() for name, text in records.items()}
+    windows = []
+    for chunk in genome.chunks(size, width - 1):
+        assert chunk.codes.size <= size + 2 * width
+        for name, start, text in zip(chunk.names, chunk.loci.starts, chunk, strict=True):
+            assert start == 0 or len(text) >= width
+            windows += [(name, start + at, text[at : at + width]) for at in range(len(text) - width + 1)]
+    assert windows == [(n, at, t[at : at + width]) for n, t in texts.items() for at in range(len(t) - width + 1)]
+    assert genome.lengths == {name: len(text) for name, text in texts.items()}
+    assert list(genome.load()) == list(texts.values())
+
+
+@with_fixture
+@given(genomes, st.lists(st.tuples(st.integers(0, 7), st.integers(0, 130), st.integers(0, 60)), min_size=1))
+def test_cut_equals_slicing(make, records, intervals):
+    chromosomes, starts = [str(c) for c, _, _ in intervals], [start for _, start, _ in intervals]
+    names, pieces = make(records).cut(chromosomes, starts, [start + length for _, start, length in intervals])
+    assert names == {c: f"chr{c}" for c in chromosomes if f"chr{c}" in records}
+    assert [DNA.decode(p) for p in pieces] == [records.get(f"chr{c}", "")[a : a + n].upper() for c, a, n in intervals]
+
+
+@with_fixture
+@given(genomes, st.integers(10, 300))
+def test_a_sample_is_real_and_the_same_from_any_format(make, records, n_letters):
+    sample = make(records).sample(n_letters, window=5)
+    total = sum(map(len, records.values()))
+    assert min(total, n_letters // 2 - 5) <= sample.codes.size <= n_letters
+    for name, start, text in zip(sample.names, sample.loci.starts, sample, strict=True):
+        assert records[name][start : start + len(text)].upper() == text
+    assert sample.digest == Genome(Content(naive.two_bit(records))).sample(n_letters, window=5).digest
+
+
+@given(genomes, st.integers(30, 90), st.integers(1, 200), st.sampled_from(["\n", "\r\n", "\r"]))
+def test_block_borders_fall_anywhere(records, block_size, width, newline):
+    found = {}
+    for name, start, codes in fasta_pieces(Content(naive.fasta(records, width, newline)), DNA, False, block_size):
+        assert start == len(found.setdefault(name, ""))
+        found[name] += DNA.decode(codes)
+    assert found == {name: text.upper() for name, text in records.items()}
+
+
+def test_a_stream_names_a_bad_letter_and_keeps_repeated_names():
+    assert [name for name, _, _ in fasta_pieces(Content(">a\nA\n>a\nC\n>\nG"), DNA, False)] == [
+        "a",
+        "a_2",
+        "sequence_3",
+    ]
+    with pytest.raises(ValueError, match=r"'b': '\?' at position 6"):
+        list(fasta_pieces(Content(">a\nACGT\n>b\nACGT\nA?GT\n"), DNA, False))
+
+
+def test_a_large_genome_takes_little_memory_and_leaves_no_files(tmp_path):
+    line = b"ACGTTGCAAGGCTTAACCGGATATACGTTGCAAGGCTTAACCGGATATACGTTGCAAG\n"
+    path = tmp_path / "genome.fa.gz"
+    path.write_bytes(b"".join(gzip.compress(b">chr%d\n" % n + line * 200_000, 1) for n in range(8)))
+    genome = open_input(path)
+    assert isinstance(genome, Genome) and len(pickle.dumps(genome)) < 1000
+    assert read_input(Content("7\t11599990\t11600010"), genome=genome)[0] == line[-11:-1].decode()
+    tracemalloc.start()
+    letters = sum(chunk.codes.size for chunk in genome.chunks())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert letters == 8 * 58 * 200_000 and peak < 30e6
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_bundled_genome_pickles_without_its_letters():
+    assert ecoli_genome().lengths == {"NC_000913.3": 4_641_652}
+    assert len(data := pickle.dumps(ecoli_genome())) < 1000
+    assert pickle.loads(data).load().digest == ecoli_genome().load().digest
+
+
+def test_a_cut_2bit_file_is_named():
+    with pytest.raises(ValueError, match=r"^g\.2bit: .*cut short"):
+        Genome(Content(naive.two_bit({"a": "ACGT" * 50})[:-9], "g.2bit")).load()
+
+
+def test_controls_match_length_and_gc_and_overlap_nothing():
+    targets, genome = sos_promoters(), ecoli_genome()
+    controls = matched_regions(targets, genome, per_sequence=20, seed=1)
+    assert controls.lengths.tolist() == targets.lengths.tolist() * 20
+    gc = np.array([[(t.count("G") + t.count("C")) / len(t) for t in s] for s in (list(targets) * 20, controls)])
+    assert np.abs(gc[0] - gc[1]).mean() < 0.015 and abs(gc[0].mean() - gc[1].mean()) < 0.003
+    whole, used = genome.load()[0], np.zeros(4_641_652, int)
+    for group in (targets, controls):
+        for start, length in zip(group.loci.starts, group.lengths, strict=True):
+            used[start : start + length] += 1
+    assert used.max() == 1
+    assert list(controls) == [whole[a : a + n] for a, n in zip(controls.loci.starts, controls.lengths, strict=True)]
+    assert controls.digest == matched_regions(targets, genome, per_sequence=20, seed=1).digest
+    assert controls.digest != matched_regions(targets, genome, per_sequence=20, seed=2).digest
+
+
+def test_controls_avoid_unknown_letters_and_the_targets_or_say_that_there_is_no_room():
+    genome = Genome(Content(">c\n" + "A" * 100 + "N" * 500 + "C" * 140))
+    targets = read_input(Content("".join(f"c {at} {at + 20}\n" for at in range(0, 100, 20))), genome=genome)
+    assert list(matched_regions(targets, genome)) == ["C" * 20] * 5
+    with pytest.raises(ValueError, match="no room"):
+        matched_regions(Sequences.from_strings(["A" * 150]), genome)
