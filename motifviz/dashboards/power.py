@@ -226,7 +226,7 @@ def _test_in_words(study: PowerStudy) -> str:
     side = "fewer" if study.alternative == "under" else "more"
     return (
         f"A count of {study.critical_count:,} or {side} is significant. Without the motif, the chance of that is "
-        f"{_chance(study.size)}, for a level of {study.alpha:g}."
+        f"{_chance(study.size)}, for a level of {study.alpha:g}. The bars are exact."
     )
 
 

@@ -44,14 +44,14 @@ def count_distributions(study: PowerStudy) -> Chart:
     counts = columns["count"]
     edges = np.concatenate([[counts[0] - 0.5], (counts[1:] + counts[:-1]) / 2, [counts[-1] + 0.5]])
     layers = [
-        bars(edges, columns["null_exact"], color=GREY, label="No motif (exact)", fill_alpha=0.45),
-        bars(edges, columns["motif_exact"], color=BLUE, label="With motif (exact)", fill_alpha=0.45),
+        bars(edges, columns["null_exact"], color=GREY, label="No motif", fill_alpha=0.45),
+        bars(edges, columns["motif_exact"], color=BLUE, label="With motif", fill_alpha=0.45),
     ]
     for method in ("normal", "poisson"):
         both = np.concatenate([columns[f"null_{method}"], [np.nan], columns[f"motif_{method}"]])
         layers.append(line(np.concatenate([counts, counts[-1:], counts]), both, **_METHODS[method]))
     divide = study.critical_count + (0.5 if study.alternative == "under" else -0.5)
-    layers.append(vlines([divide], color=RED, label="Critical value"))
+    layers.append(vlines([divide], color=RED, label="Critical"))
     lower, higher = sorted(float(columns[f"{side}_{study.method_used}"].max()) for side in ("null", "motif"))
     top = 1.1 * min(higher, _TALLEST * lower)
     step = 10 ** math.floor(math.log10(top)) / 2 if top > 0 else 1
