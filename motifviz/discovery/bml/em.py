@@ -14,7 +14,9 @@ from motifviz.discovery.task import Ints
 
 TOLERANCE = 1e-8
 """EM stops once the frequencies move by less than this Euclidean distance."""
-MAX_ITERATIONS = 500
+ROUGH = 1e-3
+"""The same while shapes are only being compared."""
+MAX_ITERATIONS = 300
 _NEGLIGIBLE = 1e-5
 """A site of lower posterior probability is not counted."""
 
@@ -35,7 +37,7 @@ class Fit:
     """The probability that each unit has a site."""
 
 
-def fit(problem: Problem, sites: Ints, progress: Progress) -> Fit:
+def fit(problem: Problem, sites: Ints, progress: Progress, tolerance: float = TOLERANCE) -> Fit:
     """Run EM from an alignment."""
     matrix, scratch = empty_matrix(problem), empty_scratch(problem)
     for start, gap in sites.tolist():
@@ -45,7 +47,7 @@ def fit(problem: Problem, sites: Ints, progress: Progress) -> Fit:
         before, matrix = matrix, empty_matrix(problem)
         log_ratio = expect(problem, before, scratch, matrix)
         old, new = (m.counts / (m.counts[0].sum() + 1) for m in (before, matrix))
-        if progress.cancelled or np.linalg.norm(new - old) < TOLERANCE:
+        if progress.cancelled or np.linalg.norm(new - old) < tolerance:
             break
     gaps, unit = np.zeros((2, problem.codes.size), np.int64)
     odds = np.zeros(problem.codes.size)

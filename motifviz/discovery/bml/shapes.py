@@ -15,8 +15,8 @@ from motifviz.discovery.bml.solve import Solution, Solver
 from motifviz.discovery.stranded import N
 from motifviz.discovery.task import MAX_GAP, Ints, Settings
 
-CUTOFF = 0.5
-"""Bits above which a column belongs to a block."""
+CUTOFFS = (0.5, 0.3)
+"""Bits above which a column belongs to a block: the paper's, and a lower one for data that support it."""
 MIN_BLOCK = 3
 OPEN_GAP = (1, 25)
 """The gaps that are tried when none are given."""
@@ -43,15 +43,16 @@ def choose_shape(solver: Solver, restarts: int) -> tuple[Solution | None, dict[i
     """The best of the shapes that the settings allow, and the best merit of each width that was tried."""
     settings = solver.task.settings
     tried: dict[Shape, Solution | None] = {}
-    waiting, proposed = list(_first_shapes(solver)), set()
+    waiting, proposed = dict.fromkeys(_first_shapes(solver), math.inf), set()
     while waiting and len(tried) < MAX_SHAPES and not (solver.progress.cancelled and any(tried.values())):
-        if (shape := waiting.pop(0)) not in tried:
-            solution = tried[shape] = solver.solve(shape, restarts)
-            if solution:
-                read = _read_two if shape.right else _read_one
-                proposals = [proposal for proposal in read(solver, solution) if _allowed(settings, proposal)]
-                waiting += proposals
-                proposed.update(proposals)
+        shape = max(waiting, key=waiting.__getitem__)  # What the best alignments propose is tried first.
+        solution = tried[shape] = solver.solve(shape, restarts, rough=True)
+        del waiting[shape]
+        if solution:
+            read = _read_two if shape.right else _read_one
+            proposals = [p for cutoff in CUTOFFS for p in read(solver, solution, cutoff) if _allowed(settings, p)]
+            waiting |= {p: max(merit(solution), waiting.get(p, -math.inf)) for p in proposals if p not in tried}
+            proposed.update(proposals)
     solutions = [solution for solution in tried.values() if solution and _allowed(settings, solution.shape)]
     solutions = sorted([s for s in solutions if s.shape in proposed] or solutions, key=merit)
     return solutions[-1] if solutions else None, {s.shape.width: merit(s) for s in solutions}
@@ -94,19 +95,19 @@ def _first_shapes(solver: Solver) -> Iterator[Shape]:
         yield Shape(min(max(_PROBE + 2, narrowest), widest))
 
 
-def _read_one(solver: Solver, solution: Solution) -> Iterator[Shape]:
+def _read_one(solver: Solver, solution: Solution, cutoff: float) -> Iterator[Shape]:
     """The best stretch of columns as one block, and the best two stretches as two."""
     settings = solver.task.settings
-    excess = _excess(solver, solution.starts - REACH, solution.shape.width + 2 * REACH)
-    yield Shape(len(_stretch(excess, *settings.width_range)))
-    splits = [(_stretch(excess[:at]), _stretch(excess[at:]), at) for at in range(MIN_BLOCK, excess.size - MIN_BLOCK)]
-    first, second, at = max(splits, key=lambda s: excess[s[0]].sum() + excess[s[2] :][s[1]].sum())
+    worth = _worth(solver, solution.starts - REACH, solution.shape.width + 2 * REACH, cutoff)
+    yield Shape(len(_stretch(worth, *settings.width_range)))
+    splits = [(_stretch(worth[:at]), _stretch(worth[at:]), at) for at in range(MIN_BLOCK, worth.size - MIN_BLOCK)]
+    first, second, at = max(splits, key=lambda s: worth[s[0]].sum() + worth[s[2] :][s[1]].sum())
     gap = at + second.start - first.stop
-    if gap >= MIN_BLOCK and min(excess[first].sum(), excess[at:][second].sum()) > 0:
+    if gap >= MIN_BLOCK and min(worth[first].sum(), worth[at:][second].sum()) > 0:
         yield Shape(len(first), len(second), *(settings.gap or (max(gap - _SLACK, 0), gap + _SLACK)))
 
 
-def _read_two(solver: Solver, solution: Solution) -> Iterator[Shape]:
+def _read_two(solver: Solver, solution: Solution, cutoff: float) -> Iterator[Shape]:
     """Each block's best stretch of columns, with the gaps that were seen."""
     settings, shape = solver.task.settings, solution.shape
     low, high = _seen(solution.gaps, _RARE)
@@ -115,8 +116,8 @@ def _read_two(solver: Solver, solution: Solution) -> Iterator[Shape]:
         return
     inward = 0 if settings.gap else min(REACH, low // 2)
     seconds = solution.starts + shape.left + solution.gaps
-    first = _stretch(_excess(solver, solution.starts - REACH, REACH + shape.left + inward))
-    second = _stretch(_excess(solver, seconds - inward, inward + shape.right + REACH))
+    first = _stretch(_worth(solver, solution.starts - REACH, REACH + shape.left + inward, cutoff))
+    second = _stretch(_worth(solver, seconds - inward, inward + shape.right + REACH, cutoff))
     wider = REACH + shape.left - first.stop + second.start - inward
     gap = settings.gap or (max(low + wider - 1, 0), min(high + wider + 1, MAX_GAP))
     yield Shape(len(first), len(second), *gap)
@@ -127,16 +128,20 @@ def _seen(gaps: Ints, rare: float) -> tuple[int, int]:
     return int(low), int(high)
 
 
-def _excess(solver: Solver, starts: Ints, width: int) -> Floats:
-    """Each column's bits above the cutoff, once the bias of a small sample is taken off. N dilutes a column."""
+def _worth(solver: Solver, starts: Ints, width: int, cutoff: float) -> Floats:
+    """What each column is worth to a block: its bits if above the cutoff, and otherwise a cost of half that.
+
+    So a block ends in strong columns and may bridge weak ones. The bias of a small sample is taken off the bits.
+    """
     counts = count_sites(solver.text.codes[starts[:, None] + np.arange(width)], N)
     bits = column_ic(counts, solver.task.background.frequencies) * counts.sum(1) / starts.size
-    return bits - (N - 1) / (2 * math.log(2) * starts.size) - CUTOFF
+    bits -= (N - 1) / (2 * math.log(2) * starts.size)
+    return np.where(bits > cutoff, bits, -cutoff / 2)
 
 
-def _stretch(excess: Floats, shortest: int = MIN_BLOCK, longest: int | None = None) -> range:
+def _stretch(worth: Floats, shortest: int = MIN_BLOCK, longest: int | None = None) -> range:
     """The run of columns with the greatest sum."""
-    sums = np.concatenate([[0], excess.cumsum()])
+    sums = np.concatenate([[0], worth.cumsum()])
     widths = np.arange(sums.size) - np.arange(sums.size)[:, None]
-    allowed = (widths >= min(shortest, excess.size)) & (widths <= (longest or excess.size))
+    allowed = (widths >= min(shortest, worth.size)) & (widths <= (longest or worth.size))
     return range(*map(int, divmod(np.where(allowed, sums - sums[:, None], -np.inf).argmax(), sums.size)))

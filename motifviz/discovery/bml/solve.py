@@ -7,12 +7,15 @@ import numpy as np
 
 from motifviz.core.parallel import Workers
 from motifviz.core.progress import Progress
-from motifviz.discovery.bml.em import Fit, fit
+from motifviz.discovery.bml.em import ROUGH, TOLERANCE, Fit, fit
 from motifviz.discovery.bml.problem import Problem, Shape, make_problem
 from motifviz.discovery.bml.sampler import MIN_SITES, align
 from motifviz.discovery.restarts import best_of
 from motifviz.discovery.stranded import Stranded
 from motifviz.discovery.task import Found, Ints, Task
+
+_CHARGE, _CHARGE_EACH = 3.0, 0.5
+"""Nats by which leaving sequences without a site must raise the likelihood: in all, and for each of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,40 +39,57 @@ class Solver:
     progress: Progress
     earlier: tuple[Found, ...]
 
-    def solve(self, shape: Shape, restarts: int, order: int = 0) -> Solution | None:
-        """None if fewer than two sites fit, or are called."""
-        problem = make_problem(self.task, self.text, shape, order)
+    def solve(self, shape: Shape, restarts: int, order: int = 0, *, rough: bool = False) -> Solution | None:
+        """None if fewer than two sites fit, or are called.
+
+        Where the occurrences are left open, every sequence has a site, as in the paper, unless the likelihood is
+        clearly higher when some have none.
+        """
+        problem, occurrences = make_problem(self.task, self.text, shape, order), self.task.settings.occurrences
         if len(problem.units) < MIN_SITES:
             return None
+        if occurrences is not None:
+            return self._solve(problem, shape, restarts, rough)
+        half = -(-restarts // 2)
+        every = self._solve(problem._replace(optional=False), shape, half, rough)
+        some = None if self.progress.cancelled else self._solve(problem, shape, half, rough)
+        if every is None or some is None:
+            return every or some
+        charge = _CHARGE + _CHARGE_EACH * (every.starts.size - some.starts.size)
+        return some if some.fit.log_ratio > every.fit.log_ratio + charge else every
+
+    def _solve(self, problem: Problem, shape: Shape, restarts: int, rough: bool) -> Solution | None:
         attempt = functools.partial(_attempt, self.text, problem, shape)
         best = best_of(attempt, self.task, restarts, self.workers, self.progress, earlier=self.earlier)
         if best is None:
             return None
         gaps = best.sites.gap - shape.min_gap
-        result = fit(problem, np.column_stack([self.text.positions(best.sites, shape.width), gaps]), self.progress)
-        called = self._call(result, shape)
+        alignment = np.column_stack([self.text.positions(best.sites, shape.width), gaps])
+        result = fit(problem, alignment, self.progress, ROUGH if rough else TOLERANCE)
+        called = self._call(result, problem)
         if called.size < MIN_SITES:
             return None
         starts, gaps = result.starts[called], result.gaps[called] + shape.min_gap
         sites = self.text.sites(starts, shape.width, gaps)
         found = Found.from_sites(
-            self.task, sites, shape.blocks, score=best.score, trace=best.trace, dinucleotide=bool(order)
+            self.task, sites, shape.blocks, score=best.score, trace=best.trace, dinucleotide=best.dinucleotide
         )
         return Solution(shape, found, starts, gaps, result)
 
-    def _call(self, result: Fit, shape: Shape) -> Ints:
+    def _call(self, result: Fit, problem: Problem) -> Ints:
         """The best site of each unit, if it is likelier to have one than not, and any others that are allowed."""
-        occurrences = self.task.settings.occurrences
         order = np.argsort(-result.odds, kind="stable")
         leaders = order[np.unique(result.unit[order], return_index=True)[1]]
-        if occurrences == "oops":
+        if not problem.optional:
             return leaders
         called = np.zeros(order.size, np.bool_)
         called[leaders] = result.presence[result.unit[leaders]] > 0.5
-        if occurrences != "anr":
+        if self.task.settings.occurrences != "anr":
             return np.flatnonzero(called)
         order = order[(called | (result.odds > 1))[order]]
-        return order[self.text.apart(result.starts[order], shape.width + shape.min_gap + result.gaps[order])]
+        return order[
+            self.text.apart(result.starts[order], problem.left + problem.right + problem.min_gap + result.gaps[order])
+        ]
 
 
 def _attempt(text: Stranded, problem: Problem, shape: Shape, task: Task, rng: np.random.Generator) -> Found:

@@ -142,13 +142,20 @@ class _Search:
         """The leftmost letter of each core in each sequence."""
         # The middle of a window lies within its own sequence, wherever its core does.
         middles = np.maximum(starts, self.space.starts[0]) + self.margin
-        _, left, reverse = self.text.locate(middles, 0)
+        sequence, left, reverse = self.text.locate(middles, 0)
+        left += self.text.origins[sequence, 0]
         offset, width = cores[:, :1] - self.margin, cores[:, 1:]
         return np.where(starts < 0, ABSENT, np.where(reverse, left - offset - width, left + offset))
 
-    def _solution(self, population: Population, k: int) -> Solution:
-        starts, cores = population.starts[k : k + 1].copy(), population.cores[k : k + 1]
-        return Solution(starts[0], float(population.fitness[k]), *cores[0].tolist(), self._positions(starts, cores)[0])
+    def _solution(self, population: Population, k: int, *, refine: bool = True) -> Solution:
+        starts, cores = population.starts[k].copy(), population.cores[k : k + 1]
+        own, (offset, width) = starts[starts >= 0].astype(np.int64), cores[0].tolist()
+        extra = self._further_sites(own, offset, width) if refine else own[:0]
+        # A further site was chosen by its core alone, so it is placed by its core too.
+        sequence, left, _ = self.text.locate(extra + offset, width)
+        positions = self._positions(starts[None], cores)[0]
+        occupied = np.sort(np.concatenate([positions[starts >= 0], self.text.origins[sequence, 0] + left]))
+        return Solution(starts, float(population.fitness[k]), offset, width, positions, extra, occupied)
 
     def _clear(self, population: Population, run: int, rng: np.random.Generator) -> None:
         """Restart the individuals that have found a nearly converged motif again, after the best has its chance."""
@@ -157,7 +164,8 @@ class _Search:
             alike = np.flatnonzero(self.slots.alike(positions, population.cores[:, 1], slot.best, CLEARING))
             if alike.size:
                 slot.runs.add(run)
-                self.slots.dispatch(self._solution(population, alike[population.fitness[alike].argmax()]), run)
+                if population.fitness[best := alike[population.fitness[alike].argmax()]] > slot.best.fitness:
+                    self.slots.dispatch(self._solution(population, best), run)
                 self._scatter(population, alike, rng)
 
     def _dispatch(self, population: Population, run: int) -> None:
@@ -172,7 +180,7 @@ class _Search:
                 waiting = waiting[~alike]
 
     def _report(self, population: Population) -> None:
-        leader = self._solution(population, int(population.fitness.argmax()))
+        leader = self._solution(population, int(population.fitness.argmax()), refine=False)
         shown = [slot.best for slot in self.slots.wanted] or [leader]
         self.trace.append(max(leader.fitness, shown[0].fitness))
         preview = Preview(tuple(self._found(solution, refine=False) for solution in shown), tuple(self.trace))
@@ -182,7 +190,7 @@ class _Search:
         """The motif of a solution's core, without the sites whose core runs into an end or an N."""
         starts = solution.starts[solution.starts >= 0].astype(np.int64)
         if refine:
-            starts = self._extend(starts, solution)
+            starts = np.concatenate([starts, solution.extra])
         sums = np.empty(self.width + 1)
         score = fitness(self._counts(starts), self.model, sums, -math.inf)
         widths, abundance = range(self.model.min_width, self.width + 1), self.model.terms[starts.size, N + 1]
@@ -195,12 +203,12 @@ class _Search:
         letters = self.text.codes[starts[:, None] + np.arange(self.width)]
         return (letters[..., None] == np.arange(N + 1)).sum(0, dtype=np.int32)
 
-    def _extend(self, starts: Ints, solution: Solution) -> Ints:
-        """Add further sites, best first, that overlap no other and raise the fitness.
+    def _further_sites(self, starts: Ints, offset: int, width: int) -> Ints:
+        """Further sites, taken best first, that overlap no other and raise the fitness.
 
-        For a width range the fitness may fall by ln(number of widths), the most that the prior can cost a width.
+        For a width range the fitness may end below its peak, by at most ln(number of widths).
         """
-        text, offset, width = self.text, solution.offset, solution.width
+        text = self.text
         counts, sums, weights = self._counts(starts), np.empty(self.width + 1), np.empty((self.width, N + 1))
         site_weights(counts, self.model, weights)
         cores = np.flatnonzero(text.room >= width)
@@ -209,13 +217,13 @@ class _Search:
         cores = np.concatenate([own, cores[np.argsort(-scores, kind="stable")[: (scores > 0).sum()]]])
         extra = cores[text.apart(cores, width)][own.size :] - offset
         slack = math.log(self.width - self.model.min_width + 1)
-        current, added = fitness(counts, self.model, sums, -math.inf), []
+        peak, added = fitness(counts, self.model, sums, -math.inf), []
         for start in extra[: len(self.model.terms) - 1 - starts.size]:
             grown = counts + self._counts(start[None])
-            if (value := fitness(grown, self.model, sums, -math.inf)) > current - slack:
-                counts, current = grown, value
+            if (value := fitness(grown, self.model, sums, -math.inf)) > peak - slack:
+                counts, peak = grown, max(value, peak)
                 added.append(start)
-        return np.concatenate([starts, np.array(added, np.int64)])
+        return np.array(added, np.int64)
 
 
 def _filter_part(space: Space, model: Model, prune: bool, part: tuple[Population, np.random.Generator]) -> Population:

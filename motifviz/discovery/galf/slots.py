@@ -1,6 +1,7 @@
 """Meta-convergence: the similarity test, and the K + 1 slots that keep different motifs apart."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,11 @@ class Solution:
     offset: int
     width: int
     positions: Ints
-    """The core's leftmost letter in each sequence, or ``ABSENT``."""
+    """The core's leftmost letter in each sequence, counted along the text's forward copies, or ``ABSENT``."""
+    extra: Ints
+    """The starts of the further sites that refinement adds."""
+    occupied: Ints
+    """As ``positions``, but of all its sites and in order."""
 
 
 @dataclass(eq=False)
@@ -54,6 +59,14 @@ def difference_ratio(positions: Ints, other: Ints, tolerance: float) -> NDArray[
     return (np.abs(positions - other) > tolerance).sum(-1) / np.maximum(either.sum(-1), 1)
 
 
+def _uncovered(positions: Ints, widths: Ints | int, solution: Solution) -> Any:
+    """The share of cores in each row that lie on no site of ``solution`` by more than half of the narrower."""
+    centres, own = positions + widths / 2, solution.occupied + solution.width / 2
+    after = np.searchsorted(own, centres).clip(max=own.size - 1)
+    apart = np.minimum(np.abs(own[after] - centres), np.abs(own[after - 1] - centres))
+    return 1 - (apart < np.maximum(widths, solution.width) / 2).sum(-1) / (positions != ABSENT).sum(-1)
+
+
 @dataclass(eq=False)
 class Slots:
     """At most ``n_motifs + 1`` different motifs, the fittest first."""
@@ -76,23 +89,22 @@ class Slots:
     def alike(self, positions: Ints, widths: Ints, solution: Solution, threshold: float) -> NDArray[np.bool_]:
         """Which rows of core ``positions`` are the same motif as ``solution``.
 
-        Beyond the paper's test, so is a shifted copy: one whose cores overlap the solution's, at one distance.
+        Beyond the paper's test, so is a row whose cores mostly lie on the solution's sites, its further ones
+        included. Otherwise one motif would return shifted, or on its other sites.
         """
-        both = (positions != ABSENT) & (solution.positions != ABSENT)
-        # Twice the distance between centres, which unlike that between ends is the same on both strands.
-        apart = np.abs(2 * (positions - solution.positions) + (widths - solution.width)[:, None])
-        overlapping = both & (apart < (widths + solution.width)[:, None])
-        reach = int(widths.max()) + solution.width
-        cells = (np.arange(len(positions))[:, None] * reach + apart)[overlapping]
-        locked = np.bincount(cells, minlength=len(positions) * reach).reshape(-1, reach).max(1)
-        fewer = np.minimum((positions != ABSENT).sum(1), (solution.positions != ABSENT).sum())
-        shifted = locked > (1 - threshold) * fewer
-        return shifted | (difference_ratio(positions, solution.positions, self.tolerance) < threshold)
+        uncovered = _uncovered(positions, widths[:, None], solution)
+        return np.minimum(uncovered, difference_ratio(positions, solution.positions, self.tolerance)) < threshold
+
+    def _same(self, one: Solution, other: Solution) -> bool:
+        uncovered = min(_uncovered(a.occupied, a.width, b) for a, b in ((one, other), (other, one)))
+        return (
+            uncovered < self.threshold
+            or self.alike(one.positions[None], np.array([one.width]), other, self.threshold)[0]
+        )
 
     def dispatch(self, solution: Solution, run: int) -> None:
         """Let ``solution`` compete with its own kind, or else for an empty slot or the worst one."""
-        positions, widths = solution.positions[None], np.array([solution.width])
-        same = [slot for slot in self.slots if self.alike(positions, widths, slot.best, self.threshold)[0]]
+        same = [slot for slot in self.slots if self._same(solution, slot.best)]
         if not same:
             self.slots.append(Slot(solution, {run}))
         else:
