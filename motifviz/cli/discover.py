@@ -4,15 +4,15 @@ import argparse
 import contextlib
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from motifviz.cli.cluster import add_scheduler, cluster
 from motifviz.cli.console import note, progress_bar
 from motifviz.cli.inputs import add_sequences, load_genome, load_motifs, load_sequences
 from motifviz.cli.options import add_parameters, settings
-from motifviz.core.progress import Progress
+from motifviz.core.progress import Cancelled, Progress
 from motifviz.core.sequences import unique_names
 from motifviz.formats.controls import matched_regions
 from motifviz.formats.output import safe_filename, table_text
@@ -22,6 +22,9 @@ from motifviz.formats.source import source_stem
 from motifviz.models.discovery import DiscoveryRun
 from motifviz.models.discovery_batch import run_batch
 
+if TYPE_CHECKING:
+    from motifviz.models.enrichment import MotifEnrichment
+
 _INPUTS = ("sequences", "control", "library")
 
 
@@ -30,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", required=True, metavar="DIR", help="The folder of results; of several inputs, one for each within it.")
     add("--overwrite", action="store_true", help="Replace a run that was saved there before.")
-    add("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster whose scheduler is here.")
+    add_scheduler(parser)
     add_parameters(parser, DiscoveryRun, "seed", "threads")
     search = parser.add_argument_group("the search")
     add_parameters(search, DiscoveryRun, "engine", width_range="width")
@@ -42,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     control("--control", metavar="FILE", help=f"{DiscoveryRun.param['control'].doc} Read as SEQUENCES is.")
     control("--matched-control", action="store_true", help="Use regions of --genome of the same length and GC.")
     verdict.add_argument("--library", metavar="MOTIFS", help="Known motifs to match against, or none. Default: jaspar.")
+    verdict.add_argument("--enrich", action="store_true", help="Also test each known motif for enrichment.")
     for engine, names in DiscoveryRun.ENGINE_SETTINGS.items():
         if names:
             add_parameters(parser.add_argument_group(f"--engine {engine}"), DiscoveryRun, *names)
@@ -70,7 +74,7 @@ def run(args: argparse.Namespace) -> None:
                 started.append(index)
                 yield model
 
-    with _cluster(args.scheduler) as executor, progress_bar() as progress, _cancel_on_interrupt(progress):
+    with cluster(args.scheduler) as executor, progress_bar() as progress, _cancel_on_interrupt(progress):
         template.executor = executor if len(inputs) == 1 else None
         for model, error in run_batch(prepared(), executor=executor if len(inputs) > 1 else None, progress=progress):
             index = started.pop(0)
@@ -83,7 +87,8 @@ def run(args: argparse.Namespace) -> None:
             if model.cancelled and (taken[index] or not model.motifs):
                 outcome = f"Nothing was saved, and {folders[index]} is as it was."
             else:
-                model.save(folders[index], overwrite=args.overwrite)
+                known = _enrichment(model, progress) if args.enrich and not progress.cancelled else None
+                model.save(folders[index], overwrite=args.overwrite, enrichment=known)
                 outcome = f"Saved in {folders[index]}; open report.html there."
             note(*model.notes, model.verdict, outcome)
             sys.stdout.write(table_text(table, header=not shown))
@@ -92,6 +97,21 @@ def run(args: argparse.Namespace) -> None:
         raise KeyboardInterrupt
     if failed:
         raise ValueError(f"{len(failed)} of {len(inputs)} inputs gave no result: {', '.join(failed)}")
+
+
+def _enrichment(run: DiscoveryRun, progress: Progress) -> "MotifEnrichment | None":
+    """The test of known motifs. If it cannot be made or is interrupted, the discovery is saved without it."""
+    from motifviz.models.enrichment import MotifEnrichment
+
+    try:
+        known = MotifEnrichment(
+            **{name: getattr(run, name) for name in (*_INPUTS, "strands", "alpha", "seed", "threads")}
+        )
+        note(known.run(progress).answer)
+    except (ValueError, Cancelled) as error:
+        note(f"Known motifs were not tested: {str(error) or 'interrupted'}.")
+        return None
+    return known
 
 
 def _template(args: argparse.Namespace) -> DiscoveryRun:
@@ -137,25 +157,13 @@ def _input_words(args: argparse.Namespace, text: str) -> Sequence[str]:
         "--no-clip": not args.clip,
         "--skip-masked": args.skip_masked,
         "--matched-control": args.matched_control,
+        "--enrich": args.enrich,
     }
     return words + [flag for flag, given in switches.items() if given]
 
 
 @contextlib.contextmanager
-def _cluster(address: str | None) -> Iterator[Executor | None]:
-    if address is None:
-        yield None
-        return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise ValueError("--scheduler needs Dask; install motifviz[dask]") from None
-    with Client(address, set_as_default=False) as client:
-        yield client.get_executor(pure=False)
-
-
-@contextlib.contextmanager
-def _cancel_on_interrupt(progress: Progress) -> Iterator[None]:
+def _cancel_on_interrupt(progress: Progress) -> Generator[None]:
     """The first Ctrl-C keeps the best so far, and the second stops at once."""
 
     def cancel(*_: Any) -> None:

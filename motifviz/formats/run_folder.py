@@ -23,7 +23,8 @@ from motifviz.formats.source import naming
 FORMAT = "motifviz discovery run"
 FORMAT_VERSION = 1
 MANIFEST, SEQUENCES, CONTROL, LIBRARY = "run.json", "sequences.fasta", "control.fasta", "library.meme"
-FILES = (MANIFEST, SEQUENCES, CONTROL, LIBRARY, "summary.tsv", "sites.tsv", "sites.bed", "motifs.meme", "report.html")
+_REPORTS = ("summary.tsv", "sites.tsv", "sites.bed", "motifs.meme", "positions.tsv", "known.tsv", "report.html")
+FILES = (MANIFEST, SEQUENCES, CONTROL, LIBRARY, *_REPORTS)
 _NUMBERS = ("score", "evidence", "log10_pvalue")
 _FIELDS = ("palindrome", "dinucleotide", "significant", "verdict")
 

@@ -5,7 +5,7 @@ import math
 import shlex
 import sys
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,12 @@ from motifviz.models.base import derived
 from motifviz.models.compare import compare_motifs, match_labels, records_of
 from motifviz.models.discovery_settings import DiscoverySettings
 from motifviz.models.motif import Motif
+from motifviz.models.positions import position_table
 from motifviz.nulls.bootstrap import igc_percentile
 from motifviz.nulls.evalue import log10_evalue
+
+if TYPE_CHECKING:
+    from motifviz.models.enrichment import MotifEnrichment
 
 SUMMARY_COLUMNS = ["motif", "consensus", "width", "n_sites", "ic", "pvalue", "significant", "match"]
 
@@ -238,23 +242,24 @@ class DiscoveryRun(DiscoverySettings):
         pvalues = [format_pvalue(log10) for log10 in self.summary["log10_pvalue"]]
         return self.summary.assign(pvalue=pvalues).loc[:, SUMMARY_COLUMNS]
 
-    def files(self) -> dict[str, str]:
-        """The texts that :meth:`save` writes, by file name."""
+    def files(self, enrichment: "MotifEnrichment | None" = None) -> dict[str, str]:
+        """The texts that :meth:`save` writes, by file name. A finished ``enrichment`` adds the known motifs."""
         from motifviz.plots.report import discovery_report
 
-        records = [motif.record for motif in self.motifs]
+        records, letters = [motif.record for motif in self.motifs], self.background_used.frequencies
         reports = {
             "summary.tsv": table_text(self.printed_summary()),
             "sites.tsv": table_text(self.sites.loc[:, tables.SITE_COLUMNS]),
             "sites.bed": table_text(tables.bed_table(self.sites), header=False),
-            "motifs.meme": records_text(records, "meme", background=self.background_used) if records else "",
-            "report.html": discovery_report(self.as_run()),
-        }
+            "motifs.meme": records_text(records, "meme", background=letters) if records else "",
+            "positions.tsv": table_text(position_table(self)),
+            "report.html": discovery_report(self.as_run(), enrichment),
+        } | ({"known.tsv": enrichment.table_text()} if enrichment else {})
         return run_folder.run_files(self.record, reports)
 
-    def save(self, folder: Folder, *, overwrite: bool = False) -> None:
+    def save(self, folder: Folder, *, overwrite: bool = False, enrichment: "MotifEnrichment | None" = None) -> None:
         """Write the run to ``folder``, whole or not at all. An earlier run is replaced only with ``overwrite``."""
-        run_folder.write_folder(folder, self.files(), overwrite=overwrite)
+        run_folder.write_folder(folder, self.files(enrichment), overwrite=overwrite)
 
     @classmethod
     def load(cls, folder: Folder) -> Self:
