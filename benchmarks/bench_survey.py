@@ -23,7 +23,7 @@ def run(data: Path | None) -> Iterator[Row]:
         yield skipped("The paper's figures", "needs --data")
         return
 
-    bacterial = [mv.read_motifs(path)[0] for path in sorted((data / "motifs" / "prokaryotic").glob("*.fasta"))]
+    bacterial = prokaryotic_motifs(data)
     sites = pd.read_csv(data / "motifs" / "jaspar_sites" / "sites.tsv", sep="\t").groupby("motif")["site"]
     eukaryotic = [mv.Motif.from_sites(list(group), name=str(name)) for name, group in sites]
     first, second = (mv.Survey(motifs, max_sites=200).run() for motifs in (bacterial, eukaryotic))
@@ -47,11 +47,10 @@ def run(data: Path | None) -> Iterator[Row]:
         "AUC, both", roc(both["igc_percentile"], both["null_percentile"]).auc, "0.85, on another list", 0.80, 0.03
     )
 
-    found = mv.false_positives(bacterial)
-    for engine, source, _, _, auc in found.summary.to_numpy():
-        gibbs, meme = ("0.65", "0.44") if source == "random" else ("0.60", "0.38")
-        work = f"AUC of {few} against what {engine} finds in {source} DNA"
-        yield Row(work, f"{auc:.2f}", f"The paper: Gibbs sampling {gibbs}, MEME {meme}")
+
+def prokaryotic_motifs(data: Path) -> list[mv.Motif]:
+    """The paper's 63 alignments."""
+    return [mv.read_motifs(path)[0] for path in sorted((data / "motifs" / "prokaryotic").glob("*.fasta"))]
 
 
 def _near(work: str, ours: float, paper: str, target: float, margin: float) -> Row:

@@ -15,7 +15,7 @@ from motifviz.dashboards.layout import card, folded, grid
 from motifviz.dashboards.links import model_code
 from motifviz.dashboards.pages import send
 from motifviz.dashboards.runner import Runner
-from motifviz.dashboards.sources import SourceControl
+from motifviz.dashboards.sources import SourceControl, describe_motifs
 from motifviz.formats.output import table_text
 from motifviz.formats.source import Source
 from motifviz.models.library import JASPAR_GROUPS, Library, jaspar, read_motifs
@@ -58,7 +58,7 @@ class SurveyPage(Dashboard[Survey]):
         defaults = {name: Survey.param[name].default for name in Survey.PAPER_FILTERS}
         return [
             SourceControl(
-                self, "motifs", "Collection", load=_load, summary=lambda survey: counted(len(survey.motifs), "motif") + ".",
+                self, "motifs", "Collection", load=_load, summary=_summary,
                 examples=examples, example=own[0] if own else "", paste="Matrices, such as a MEME or JASPAR file",
             ),
             Runner(self, auto=lambda survey: survey.stale and 0 < len(survey.motifs) * survey.size <= _UNASKED),
@@ -106,7 +106,7 @@ class SurveyPage(Dashboard[Survey]):
             card(
                 "Does unevenness tell real motifs from random ones?",
                 chart("roc", plots.roc_curve.chart),
-                note="Each threshold of the IGC percentile is one point of the curve. The dashed line is chance (Fig. 6).",
+                note="Each point is one threshold of the IGC percentile. The dashed line is chance (Fig. 6).",
             ),
             card(
                 "How uneven are these motifs?",
@@ -180,6 +180,10 @@ def _load(survey: Survey, source: Source) -> None:
     if len(motifs) > MAX_MOTIFS:
         raise ValueError(f"this page surveys up to {MAX_MOTIFS:,} motifs; for {len(motifs):,}, use `motifviz survey`")
     survey.motifs = motifs
+
+
+def _summary(survey: Survey) -> str:
+    return describe_motifs(survey.motifs) if len(survey.motifs) else ""
 
 
 def _finished(compute: Callable[[Survey], Any]) -> Callable[[Survey], Any]:

@@ -95,7 +95,7 @@ class Ensemble:
 
     def _batches(self, size: int, rng: np.random.Generator) -> tuple[float, Iterator[Columns]]:
         epsilon = self.epsilon
-        source = self if self.kind == "maxent" or epsilon is None else self._proposal(epsilon)
+        source = self if self.kind == "maxent" else self._proposal(epsilon or 0.0)
         columns = ColumnSampler(self.column, source.lam, source.mu)
         if self.kind == "maxent" or math.isinf(source.lam):
             shape = max(_BATCH // self.width, 1), self.width
@@ -108,7 +108,7 @@ class Ensemble:
         """The MaxEnt ensemble centred where the window holds the most motifs: nearest to random ones."""
         if math.isfinite(self.lam):
             spread = math.sqrt(self.width * quick_cumulants(self.column, self.lam, self.mu).variance)
-            if epsilon <= 0.1 * spread:
+            if spread and epsilon <= 0.1 * spread:
                 return self
         random = Ensemble.at_lam(self.column, self.width, 0.0, self.gc)
         centre = min(max(random.ic, self.ic - epsilon), self.ic + epsilon)

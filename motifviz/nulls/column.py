@@ -22,7 +22,16 @@ TIE = 1e-11
 COARSE_CELLS = 1024
 """Steps from 0 to N in the quick sums that guide solvers, draw curves and give saddlepoint p-values."""
 
-_KEPT_CELLS = 8192
+FINE_CELLS = 16_384
+"""The same in the sums that link λ to IC, which are exact up to this N and good to about 1e-5 bits a column beyond."""
+
+MAX_CELLS = 2**17
+"""The longest convolution, which bounds memory."""
+
+_KEPT_CELLS = FINE_CELLS
+_STIRLING = np.array([1, -1 / 12, 1 / 288, 139 / 51840])
+_ZETA = np.array([-0.2078862250, -1.4603545088, 2.6123753487, 1.3414872573, 1.1267338673])  # From -1/2 to 7/2.
+_ZETA_SLOPE = np.array([-0.3608543396, -3.9226461392, -3.9322397374, -0.3873419503])
 
 
 class Factors(NamedTuple):
@@ -138,15 +147,22 @@ class Column:
         return Factors(weights, scores, offset, log_scale + log_tilt)
 
     def cumulants(self, lam: float, mu: float = 0.0, cells: int | None = None) -> Cumulants:
-        """The partition function with its first two derivatives, in time N log N."""
-        weights, scores, offset, log_scale = self.factors(lam, mu, cells)
-        cells = weights.shape[1] - 1
+        """The partition function with its first two derivatives, on ``cells`` steps or finely."""
+        steps = cells or min(self.n_sites, max(FINE_CELLS, self.coarse_cells(lam, mu, 4 * COARSE_CELLS)))
+        weights, scores, offset, log_scale = self.factors(lam, mu, steps)
+        places = _occupied(weights, self.sizes) if steps > 2 * COARSE_CELLS else None
+        if places is None:
+            places = np.arange(steps + 1)[None]
+        else:
+            weights, scores = (np.take_along_axis(rows, places, 1) for rows in (weights, scores))
+        if (cells := places.shape[1] - 1) > MAX_CELLS:
+            return self.cumulants(lam, mu, MAX_CELLS)
         length, damping, reading = (_kept_reader if cells <= _KEPT_CELLS else reader)(cells, self.n_letters)
         pairs = [(0, 0), (0, 1), (1, 1)] if self.by_gc else [(0, 0)]
         left, right = np.array(pairs).T
         product = None
         for group, letters in enumerate(self.groups):
-            values = [scores[group]] + ([np.arange(cells + 1) * (group / cells)] if self.by_gc else [])
+            values = [scores[group]] + ([places[-1] * (group / steps)] if self.by_gc else [])
             damped = weights[group] * damping
             rows = [damped, *(damped * value for value in values), *(damped * values[i] * values[j] for i, j in pairs)]
             spectra = np.fft.rfft(rows, length)
@@ -175,6 +191,18 @@ def reader(cells: int, n_letters: int, *, real: bool = True) -> tuple[int, Float
     return length, np.exp(-rate * np.arange(cells + 1)), reading
 
 
+def _occupied(weights: Floats, sizes: Floats) -> np.ndarray | None:
+    """The places worth convolving, by group, if few: a window about the mean, or the two ends without the middle."""
+    steps, live = weights.shape[1] - 1, weights > 0
+    starts = live.argmax(1)
+    if starts.any():
+        return starts[:, None] + np.arange(steps - int(sizes @ starts) + 1)
+    places = np.flatnonzero(live.any(0))
+    reach = int(np.minimum(places, steps - places).max())
+    short = (int(sizes.sum()) + 1) * (reach + 1)  # Then just one letter can be at the far end, as before.
+    return np.r_[: short - reach, steps - reach : steps + 1][None] if short < steps else None
+
+
 def _deviance(counts: Floats, expected: Floats) -> Floats:
     return special.xlog1py(counts, counts / expected - 1) - (counts - expected)
 
@@ -197,19 +225,34 @@ def _terms(column: Column, cells: int, conserved: bool) -> tuple[Floats, Floats,
             scores -= scores[0, low] + (scores[0, low + 1] - scores[0, low]) * (counts - low)
             scores[:, low : low + 2], offset = 0.0, column.ic_range[0]
     if cells < n_sites:
-        # Each point stands for `step` counts. The factors fall as 1/sqrt(n) from 0, so the trapezoid rule needs
-        # Navot's corrections. These, from zeta at 3/2, 1/2 and -1/2, make it exact for 1, n and n ln n times that.
         step = n_sites / cells
-        fade = 1 - 1 / step
         logs[:, 1:] += math.log(step)
-        zero = 1 / 3 + (0.5825972 - 0.186783 * fade) * math.sqrt(step) + 0.0868489 / math.sqrt(step)
-        logs[:, :3] += np.log([zero, 1 + 0.728490 * fade, 1 - 0.368122 * fade])
+        logs[:, :3] += np.log(_end_correction(step))
         log_scale -= math.log(step)
     return share, logs, scores, offset, log_scale
 
 
-_kept_terms = functools.lru_cache(32)(_terms)
-_kept_reader = functools.lru_cache(32)(reader)
+def _end_correction(step: float) -> tuple[float, float, float]:
+    """Multipliers of the first three points, when each point stands for ``step`` counts.
+
+    Near 0 a factor is w(n) = n^n e^-n / n!, which falls as 1/sqrt(n), times a series in 1, n and n ln n. The
+    trapezoid rule's error in each of these follows from Stirling's series and the zeta function (Navot 1961).
+    """
+
+    def errors(spacing: float) -> Floats:
+        terms = _STIRLING * spacing ** (0.5 - np.arange(4)) / math.sqrt(2 * math.pi)
+        logged = math.log(spacing / step) * _ZETA[:4] - _ZETA_SLOPE
+        return np.array([terms @ _ZETA[1:], spacing / step * terms @ _ZETA[:4], spacing / step * terms @ logged])
+
+    mass, moment, log_moment = errors(1.0) - errors(step)
+    second = log_moment / (2 * LN2)
+    first = moment - 2 * second
+    at_one, at_two = (step * math.exp(n * math.log(n) - n - math.lgamma(n + 1)) for n in (step, 2 * step))
+    return 1 + mass - first - second, 1 + first / at_one, 1 + second / at_two
+
+
+_kept_terms = functools.lru_cache(16)(_terms)
+_kept_reader = functools.lru_cache(16)(reader)
 
 
 def _centre(logs: Floats, share: Floats, sizes: Floats) -> tuple[Floats, float]:
@@ -219,8 +262,8 @@ def _centre(logs: Floats, share: Floats, sizes: Floats) -> tuple[Floats, float]:
         weights = logs + tilt * share
         peaks = weights.max(1, keepdims=True)
         weights -= peaks
-        likely = weights > -200  # Denormal numbers are slow.
-        np.exp(np.maximum(weights, -200, out=weights), out=weights)
+        likely = weights > -80
+        np.exp(np.maximum(weights, -80, out=weights), out=weights)
         weights *= likely
         totals = weights.sum(1, keepdims=True)
         weights /= totals

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import fft, special
 
 from motifviz.nulls.classes import class_table, count_classes, totals_above
-from motifviz.nulls.column import TIE, Column, reader
+from motifviz.nulls.column import MAX_CELLS, TIE, Column, reader
 from motifviz.nulls.solve import solve_lam
 
 TOLERANCE = 0.01 * math.log(10)
@@ -73,10 +73,10 @@ def _by_fourier(column: Column, width: int, ic: float, work: float, fineness: fl
     n_classes = count_classes(column)
     tabled = n_classes <= min(_MAX_CLASSES, work / 40)
     wave_work = 30 if tabled else 3 * column.n_sites * len(column.groups)
-    if wave_work * column.n_sites > work:
+    if wave_work * column.n_sites > work or column.n_sites > MAX_CELLS:
         return None
     lam = max(solve_lam(column, ic / width), 0.0)
-    centre = column.cumulants(lam)
+    centre = column.cumulants(lam, cells=column.n_sites)
     log_factor = width * centre.log_z - lam * (ic - width * centre.offset)
     spread = math.sqrt(width * centre.variance)
     wrapped = _WRAPPED / (1 + 2.5 * lam * spread)
@@ -85,7 +85,7 @@ def _by_fourier(column: Column, width: int, ic: float, work: float, fineness: fl
         """How far the reweighted IC can lie from ``ic`` on one side, but for a chance of ``wrapped`` (Chernoff)."""
         distances = [1.01 * abs(width * column.ic_range[sign > 0] - ic) + 0.01 * spread]
         for step in math.sqrt(-2 * math.log(wrapped)) / spread * np.array([0.1, 0.4, 1.0, 2.0]):
-            moved = column.cumulants(lam + sign * step)
+            moved = column.cumulants(lam + sign * step, cells=column.n_sites)
             log_moved = width * moved.log_z - (lam + sign * step) * (ic - width * moved.offset)
             distances.append((log_moved - log_factor - math.log(wrapped)) / step)
         return max(min(distances), 0.01 * spread)

@@ -36,21 +36,13 @@ class ColumnSampler:
         self._groups = np.repeat(np.arange(len(weights)), [len(group) for group in column.groups])
         parts = {(group,): group for group in range(len(weights))}
         halves: list[tuple[int, int]] = []
-        splits: list[tuple[int, int, int, int]] = []
-
-        def plan(start: int, stop: int) -> int:
-            """The row of weights for the letters from ``start`` to ``stop``; equal parts share one."""
-            key = tuple(self._groups[start:stop].tolist())
-            if len(key) > 1:
-                middle = (start + stop) // 2
-                left, right = plan(start, middle), plan(middle, stop)
-                splits.append((start, middle, left, right))
-                if key not in parts:
-                    parts[key] = len(parts)
-                    halves.append((left, right))
-            return parts[key]
-
-        plan(0, column.n_letters)
+        splits = []
+        for start, middle, stop in _halvings(0, column.n_letters):
+            left, right = tuple(self._groups[start:middle].tolist()), tuple(self._groups[middle:stop].tolist())
+            splits.append((start, middle, parts[left], parts[right]))
+            if left + right not in parts:  # Equal parts of the alphabet share a row of weights.
+                parts[left + right] = len(parts)
+                halves.append((parts[left], parts[right]))
         size = weights.shape[1]
         if len(parts) * size > MAX_TABLE_CELLS:
             most = MAX_TABLE_CELLS // len(parts) - 1
@@ -70,6 +62,12 @@ class ColumnSampler:
         flat = ic.reshape(-1), counts.reshape(-1, len(self._letters))
         _draw(*self._tables, self._splits, self._letters, self._groups, self._scores, self._offset, rng, *flat)
         return Columns(ic, counts)
+
+
+def _halvings(start: int, stop: int) -> list[tuple[int, int, int]]:
+    """The start, middle and stop of each range of letters that is split, parts before wholes."""
+    middle = (start + stop) // 2
+    return [*_halvings(start, middle), *_halvings(middle, stop), (start, middle, stop)] if stop - start > 1 else []
 
 
 def _convolve(left: Floats, right: Floats) -> Floats:

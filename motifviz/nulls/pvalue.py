@@ -87,6 +87,8 @@ def pvalue_of(
         shift = special.ndtri_exp(saddlepoint(near_factor, near, near_spread)) + math.sqrt(-2 * near_factor)
         log_p = special.log_ndtr(shift - math.copysign(math.sqrt(max(-2 * log_factor, 0.0)), lam))
     lower, upper = log_of_most(column, width), min(log_factor, 0.0) if lam > 0 else 0.0
+    if lam < 0 and log_factor < -1e-6:  # Chernoff's bound on the other tail.
+        lower = max(lower, math.log(-math.expm1(log_factor)))
     return ICPvalue(min(max(float(log_p), lower), upper) / LN10, lower / LN10, upper / LN10, method, error / LN10)
 
 
@@ -94,7 +96,7 @@ def _reweighted(column: Column, width: int, ic: float, lam: float) -> tuple[floa
     """ln(Z_Q / Z_P) - λI, and the standard deviation and mean of IC under Q."""
     found = quick_cumulants(column, lam, least=4096)
     log_factor = width * found.log_z - lam * (ic - width * found.offset)
-    return log_factor, math.sqrt(width * found.variance), width * found.ic
+    return log_factor, max(math.sqrt(width * found.variance), 1e-100), width * found.ic
 
 
 def moment_matched(log_factor: ArrayLike, lam: ArrayLike, spread: ArrayLike) -> Floats:

@@ -66,19 +66,24 @@ def gc_range(n_sites: int, ic: float) -> tuple[float, float]:
     return low, 1 - low
 
 
-@functools.lru_cache(256)
-def solve_with_gc(column: Column, ic: float, gc: float, *, exact: bool = True) -> tuple[float, float]:
-    """The λ and μ whose mean IC and GC are these."""
+def _reachable(column: Column, ic: float, gc: float) -> float:
     low, high = gc_range(column.n_sites, ic)
     if not low - 1e-9 <= gc <= high + 1e-9:
         raise ValueError(
             f"gc={gc:g} is out of reach at {ic:.3g} bits a position, where it must lie between {low:.4g} and "
             f"{high:.4g}; choose one in that range, or raise ic"
         )
+    return min(max(gc, low), high)
+
+
+@functools.lru_cache(256)
+def solve_with_gc(column: Column, ic: float, gc: float, *, exact: bool = True) -> tuple[float, float]:
+    """The λ and μ whose mean IC and GC are these."""
+    gc = _reachable(column, ic, gc)
     lam = solve_lam(Column(column.n_sites, column.background), ic, exact=False)
     if math.isinf(lam) or column.n_sites == 1:
         return lam, solve_mu(column, lam, gc)
-    goal = np.array([ic, min(max(gc, low), high)])
+    goal = np.array([ic, gc])
     point = _descend(column, np.array([lam, 0.0]), goal, [0, 1], exact=False)
     if exact and column.n_sites > COARSE_CELLS:
         point = _descend(column, point, goal, [0, 1], exact=True)
@@ -86,12 +91,9 @@ def solve_with_gc(column: Column, ic: float, gc: float, *, exact: bool = True) -
 
 
 def solve_mu(column: Column, lam: float, gc: float) -> float:
-    """The μ whose mean GC is ``gc`` at this λ, or the nearest if λ is infinite and rules it out."""
+    """The μ whose mean GC is ``gc`` at this λ."""
     if lam == -math.inf:
-        low, high = gc_range(column.n_sites, 0.0)
-        if low == high:
-            return 0.0
-        gc = min(max(gc, low), high)
+        gc = _reachable(column, column.ic_range[0], gc)
     point = np.array([lam, 0.0])
     for exact in (False, True)[: 1 + (column.n_sites > COARSE_CELLS)]:
         point = _descend(column, point, np.array([0.0, gc]), [1], exact=exact)

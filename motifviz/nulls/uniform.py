@@ -15,8 +15,8 @@ from motifviz.nulls.column import TIE, Column
 from motifviz.nulls.maxent import Columns, ColumnSampler, Counts
 
 MAX_DEFAULT_EPSILON = 0.5
-MAX_PROPOSED_COLUMNS = 400_000_000
-"""A window that would take more than this to fill is refused."""
+MAX_PROPOSED_COUNTS = 2_000_000_000
+"""A window that would take more than this many counts of letters to fill is refused."""
 
 _PATIENCE = 3_000_000
 _BATCH = 16_384
@@ -87,7 +87,7 @@ class UniformSampler:
         window = _tightened(self._column, width, low - TIE, high + TIE)
         drawn = found = 0
         while window is not None and (found or drawn < _PATIENCE):
-            if drawn > _PATIENCE and drawn / found * size > MAX_PROPOSED_COLUMNS:
+            if drawn > _PATIENCE and drawn / found * size * self._column.n_letters > MAX_PROPOSED_COUNTS:
                 raise ValueError(
                     f"motifs from {low:.6g} to {high:.6g} bits are too rare to draw {size:,} of them; "
                     "raise epsilon or width, lower size, or use kind='maxent'"
@@ -104,7 +104,7 @@ class UniformSampler:
             yield batch
         raise ValueError(
             f"{'no motif of this size has' if window is None else 'found no motif with'} an IC from {low:.6g} to "
-            f"{high:.6g} bits; raise epsilon, or leave it unset"
+            f"{high:.6g} bits; raise epsilon, or use kind='maxent'"
         )
 
     def _completed(self, window: tuple[float, float]) -> Columns:

@@ -49,7 +49,8 @@ def test_survey(capsys):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [("null --ic 25", "between 0 and 20"), ("null jaspar:fungi", "193 motifs"), ("null --match-gc", "MOTIF"),
-     ("null --n-sites 2 --ic 15.5 --kind uniform --epsilon 0.1", "raise epsilon"), ("stats jaspar:MA0004 --size 0", "size"),
+     ("null --n-sites 2 --ic 15.5 --kind uniform --epsilon 0.1", "raise epsilon"),
+     ("stats jaspar:MA0004 --size 0", "size"),
      ("survey jaspar:MA0004 --min-sites 500", "fewer than 500 sites")],
 )  # fmt: skip
 def test_bad_input_gives_one_line(capsys, words, cause):

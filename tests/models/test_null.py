@@ -95,7 +95,8 @@ def test_copy_and_adopt():
 @pytest.mark.parametrize(
     "settings",
     [{"n_sites": 1}, {"width": 1}, {"ic": 0.0}, {"ic": 20.0}, {"ic": 20.0, "gc": 0.2}, {"gc": 0.0, "ic": 14.0},
-     {"gc": 0.7}, {"alphabet": "protein", "n_sites": 1500}, {"alphabet": "01"}, {"lam": -30.0}, {"n_sites": 1, "gc": 1.0}],
+     {"gc": 0.7},
+     {"alphabet": "protein", "n_sites": 1500}, {"alphabet": "01"}, {"lam": -30.0}, {"n_sites": 1, "gc": 1.0}],
 )  # fmt: skip
 def test_statistics_describe_the_counts(kind, settings):
     null = NullEnsemble(kind=kind, size=400, **settings)

@@ -57,7 +57,8 @@ def test_the_papers_filters():
 
 def test_odd_motifs_cost_no_other_row():
     motifs = [
-        mv.Motif.from_sites(["A"]), mv.Motif.from_counts([[2e6, 1, 1, 1]] * 2), mv.Motif.from_counts([[0.7, 0.1, 0.1, 0.1]] * 3),
+        mv.Motif.from_sites(["A"]), mv.Motif.from_counts([[2e6, 1, 1, 1]] * 2),
+        mv.Motif.from_counts([[0.7, 0.1, 0.1, 0.1]] * 3),
         mv.Motif.from_sites(["MKLVW", "MRLIW", "MKFVW"]), mv.Motif.from_counts([[5, 5, 5, 5]] * 4),
     ]  # fmt: skip
     survey = mv.Survey(motifs, size=50).run()

@@ -96,6 +96,19 @@ def test_large_n(n_sites, n_letters, ic):
     assert drawn.ic.var() == pytest.approx(found.variance, rel=0.05)
 
 
+@pytest.mark.parametrize("beyond", [-1e9, -30_000.0, -5.0, 3.0, 12.0, 300.0, 20_000.0])
+def test_shortened_sums_agree_with_enumeration_at_large_n(beyond):
+    column = Column.of(300_000, 2)
+    lam, share = column.critical_lam + beyond, np.arange(300_001) / 300_000
+    ics = 1 - (special.entr(share) + special.entr(1 - share)) / math.log(2)
+    chances = special.softmax(
+        lam * ics - special.gammaln(300_000 * share + 1) - special.gammaln(300_001 - 300_000 * share)
+    )
+    found, mean = column.cumulants(lam), chances @ ics
+    assert abs(found.ic - mean) < 1e-3 * min(mean, 1 - mean, 0.001)
+    assert found.variance == pytest.approx(chances @ (ics - mean) ** 2, rel=1e-3)
+
+
 def test_large_n_tends_to_the_dirichlet_distribution_at_the_critical_lam():
     column = Column.of(200_000, 4)
     limit = 2 - (special.digamma(3) - special.digamma(1.5)) / math.log(2)  # Dirichlet(1/2, 1/2, 1/2, 1/2)
