@@ -22,20 +22,27 @@ def reverse_complement(text):
     return text[::-1].translate(str.maketrans("ACGT", "TGCA"))
 
 
+def cut(bed, fasta):
+    """The letters of a BED file's intervals, from a genome of one chromosome."""
+    title, *lines = fasta.splitlines()
+    genome, rows = "".join(lines), table(bed, header=None)
+    assert set(rows[0]) == {title[1:].split()[0]}
+    sites = [genome[start:end] for start, end in zip(rows[1], rows[2], strict=True)]
+    return [site if strand == "+" else reverse_complement(site) for site, strand in zip(sites, rows[5], strict=True)]
+
+
 def check_lexa_sites(bed):
     """Most of the BED's intervals, cut from the genome, hold a LexA box at one place in the motif."""
-    genome = "".join(gzip.decompress(ECOLI.read_bytes()).decode().splitlines()[1:])
-    rows = table(bed, header=None).itertuples(index=False)
-    sites = [(genome[row[1] : row[2]], row[5]) for row in rows]
-    boxes = [re.search("CTG.{10}CAG", text if strand == "+" else reverse_complement(text)) for text, strand in sites]
+    sites = cut(bed, gzip.decompress(ECOLI.read_bytes()).decode())
+    boxes = [re.search("CTG.{10}CAG", site) for site in sites]
     places = pd.Series([box.start() for box in boxes if box])
     assert places.value_counts().max() >= max(13, 0.8 * len(sites))
 
 
 def write_peaks(folder, n_peaks=400, seed=0):
-    """A random genome, and peaks of which most have a CTCF site near the summit. Returns each site's interval."""
+    """A random genome, and peaks of which three in four have a CTCF site near the summit."""
     rng = np.random.default_rng(seed)
-    genome, peaks, sites = rng.choice(list("ACGT"), 1000 * n_peaks, p=[0.29, 0.21, 0.21, 0.29]), [], []
+    genome, peaks = rng.choice(list("ACGT"), 1000 * n_peaks, p=[0.29, 0.21, 0.21, 0.29]), []
     for number in range(n_peaks):
         start, summit = 1000 * number + 100, int(rng.integers(100, 300))
         peaks.append(f"1\t{start}\t{start + 400}\tpeak_{number}\t0\t.\t9.1\t5.2\t3.3\t{summit}\n")
@@ -43,14 +50,14 @@ def write_peaks(folder, n_peaks=400, seed=0):
             at = start + summit - 7 + int(rng.integers(-8, 9))
             letters = list(CTCF_SITE if number % 3 else reverse_complement(CTCF_SITE))
             genome[at : at + 14] = np.where(rng.random(14) < 0.08, genome[at : at + 14], letters)
-            sites.append((at, at + 14))
     (folder / "genome.fa").write_text(">chr1\n" + "\n".join(re.findall(".{1,60}", "".join(genome))) + "\n")
     (folder / "ctcf.narrowPeak").write_text("".join(peaks))
-    return sites
 
 
-def check_peak_sites(bed, planted):
-    """The BED is on the genome, and most planted sites are in it to the letter."""
-    found = table(bed, header=None)
-    assert set(found[0]) == {"chr1"}
-    assert len(set(planted) & set(zip(found[1], found[2], strict=True))) >= 0.9 * len(planted)
+def check_peak_sites(folder, run):
+    """The BED's intervals, cut from the genome, spell the summary's consensus, which holds the planted site."""
+    sites = cut((run / "sites.bed").read_bytes(), (folder / "genome.fa").read_text())
+    consensus = "".join(max("ACGT", key=column.count) for column in zip(*sites, strict=True))
+    assert consensus == table((run / "summary.tsv").read_bytes())["consensus"][0]
+    assert CTCF_SITE in consensus or CTCF_SITE in reverse_complement(consensus)
+    assert 280 <= len(sites) <= 320

@@ -20,7 +20,7 @@ class EnrichmentPage(Dashboard[MotifEnrichment]):
         self.groups = self.table(lambda model: None if model.stale else model.overview)
         files = {
             "Every known motif (TSV)": lambda model: ("known.tsv", model.table_text()),
-            "These groups (TSV)": lambda model: ("known_groups.tsv", model.table_text(groups=True)),
+            "Every enriched group (TSV)": lambda model: ("known_groups.tsv", model.table_text(groups=True)),
         }
         results = column(self.groups, self.text(lambda model: " ".join(model.notes)), self.downloads(files))
         self.output(lambda model: not model.stale, lambda current: setattr(results, "visible", current))

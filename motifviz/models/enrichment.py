@@ -24,7 +24,7 @@ from motifviz.formats.output import table_text
 from motifviz.models.base import Job, same
 from motifviz.models.compare import records_of
 from motifviz.power.hmm import uses_both_strands
-from motifviz.scan.enrichment import Enrichment, equalise_lengths, measure_enrichment
+from motifviz.scan.enrichment import Enrichment, equalise_lengths, measure_enrichment, stand_alone
 
 MAX_SHUFFLES = 20
 """Shuffles of each sequence, for a small set. More would add little to the test."""
@@ -71,8 +71,9 @@ class MotifEnrichment(Job):
 
         ``targets`` and ``controls`` count the sequences with a site of p-value ``threshold`` or better, and the
         shares are fractions of each set. ``fold`` is their ratio, with half a sequence where no control has a
-        site. ``group`` is the best significant motif that is near-identical to this one. ``pvalue`` and
-        ``qvalue`` stop at 1e-300; their ``log10_`` columns do not.
+        site. ``group`` is the best significant motif that is near-identical to this one. ``independent`` marks
+        a group's best motif if it stays significant without the sites of better ones. ``pvalue`` and ``qvalue`` stop
+        at 1e-300; their ``log10_`` columns do not.
         """
         if self._table is None:
             raise ValueError("there is no result yet; call run() first")
@@ -96,13 +97,14 @@ class MotifEnrichment(Job):
         return (
             f"The most enriched of {tested} is {best['name']}{f' ({best.family})' if best.family else ''}: it is in "
             f"{best.target_share:.0%} of the sequences and {best.control_share:.1%} of the controls "
-            f"(q = {format_pvalue(best.log10_qvalue)}). In all, {counted(len(groups), 'distinct motif')} passed."
+            f"(q = {format_pvalue(best.log10_qvalue)}). Without near-identical motifs, and those that the sites of "
+            f"a better one explain, {counted(len(self.overview), 'enriched motif is', 'enriched motifs are')} left."
         )
 
     @property
     def overview(self) -> pd.DataFrame:
-        """:attr:`groups`, with headings and values for reading."""
-        groups = self.groups
+        """The independent :attr:`groups`, with headings and values for reading."""
+        groups = self.groups.query("independent")
         return pd.DataFrame(
             {
                 "Factor": groups["name"],
@@ -134,6 +136,13 @@ class MotifEnrichment(Job):
         table.insert(13, "group", "")
         leaders = group_motifs([motifs[i] for i in passed], both_strands=both)
         table.loc[passed, "group"] = [motifs[i].id for i in passed[leaders]]
+        heads = passed[np.unique(leaders)]
+        cutoff = math.log10(self.alpha * max(passed.size, 1) / len(motifs))  # Of Benjamini and Hochberg's rule.
+        alone = stand_alone(
+            [motifs[i] for i in heads], found.thresholds[heads], targets, controls,
+            log10_cutoff=cutoff, both_strands=both, workers=workers, progress=progress,
+        )  # fmt: skip
+        table.insert(14, "independent", table.index.isin(heads[alone]))
         self._table, self.notes, self._tested = table.reset_index(drop=True), notes, self._inputs()
 
     def _motifs(self, sequences: Sequences) -> Sequence[MotifRecord]:

@@ -4,7 +4,7 @@ Each motif is tried at a few site thresholds with Fisher's exact test, and pays 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,6 +25,7 @@ LOOSEST_PVALUE = 1e-3
 THRESHOLD_STEPS = (1, 0.3, 0.1, 0.03, 0.01, 0.001)
 """The site p-values that are tried, as multiples of the loosest."""
 _CELLS = 2**23  # Motifs times sequences held at once.
+_SITES_BATCH = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +97,53 @@ def _best_thresholds(
     return np.minimum(thresholds[at], 1), in_targets[at], in_controls[at], np.minimum(tails[at] + np.log10(tried), 0)
 
 
+def stand_alone(
+    motifs: Sequence[MotifRecord],
+    thresholds: Floats,
+    targets: Sequences,
+    controls: Sequences,
+    *,
+    log10_cutoff: float,
+    both_strands: bool,
+    workers: Workers,
+    progress: Progress,
+) -> NDArray[np.bool_]:
+    """Whether each motif still reaches ``log10_cutoff`` with the sites hidden of the earlier ones that did.
+
+    Many motifs are enriched only because they fit part of a better one's sites, and these fail here.
+    """
+    pooled = _joined(targets, controls)
+    hidden, passed = np.zeros(pooled.codes.size, bool), np.zeros(len(motifs), bool)
+    progress.start("Setting apart motifs that share sites", len(motifs))
+    for i, (sequence, start, end) in enumerate(_sites(motifs, thresholds, pooled, both_strands, workers)):
+        progress.check()
+        letters = _places(pooled.offsets[sequence] + start, end - start)
+        free = ~np.logical_or.reduceat(hidden[letters], offsets_of(end - start)[:-1])
+        holders = np.bincount(sequence[free], minlength=len(pooled)) > 0
+        counts = holders[: len(targets)].sum(keepdims=True), holders[len(targets) :].sum(keepdims=True)
+        tail = log10_fisher(counts[0], len(targets), counts[1], len(controls)).item()
+        passed[i] = i == 0 or tail + math.log10(len(THRESHOLD_STEPS)) <= log10_cutoff
+        hidden[letters] |= passed[i]
+        progress.advance()
+    return passed
+
+
+def _sites(
+    motifs: Sequence[MotifRecord], thresholds: Floats, sequences: Sequences, both_strands: bool, workers: Workers
+) -> Iterator[tuple[Ints, ...]]:
+    """The sequence, start and end of each motif's sites in turn."""
+    background = Background.fit(sequences, both_strands=both_strands)
+    for first in range(0, len(motifs), _SITES_BATCH):
+        batch, limits = motifs[first : first + _SITES_BATCH], thresholds[first : first + _SITES_BATCH]
+        scanner = Scanner.build(batch, background, pvalue=limits.max(), both_strands=both_strands, workers=workers)
+        found = scanner.find(sequences, workers=workers)
+        for i, limit in enumerate(limits):
+            rows = np.flatnonzero((found.hits.motif == i) & (found.pvalues <= limit))
+            yield tuple(
+                column[rows].astype(np.int64) for column in (found.hits.sequence, found.hits.start, found.hits.end)
+            )
+
+
 def log10_fisher(targets: Ints, n_targets: int, controls: Ints, n_controls: int) -> Floats:
     """Fisher's one-sided test that ``targets / n_targets`` exceeds ``controls / n_controls``, at any size.
 
@@ -142,9 +190,12 @@ def _cut_to(sequences: Sequences, others: Ints) -> Sequences:
     if (kept == lengths).all():
         return sequences
     anchors = lengths // 2 if sequences.anchors is None else sequences.anchors
-    starts, offsets = np.clip(anchors - kept // 2, 0, lengths - kept), offsets_of(kept)
-    places = np.repeat(sequences.offsets[:-1] + starts - offsets[:-1], kept) + np.arange(offsets[-1])
-    return replace(sequences, codes=sequences.codes[places], offsets=offsets, loci=None, anchors=None)
+    places = _places(sequences.offsets[:-1] + np.clip(anchors - kept // 2, 0, lengths - kept), kept)
+    return replace(sequences, codes=sequences.codes[places], offsets=offsets_of(kept), loci=None, anchors=None)
+
+
+def _places(starts: Ints, lengths: Ints) -> Ints:
+    return np.repeat(starts - offsets_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
 
 
 def _joined(*sets: Sequences) -> Sequences:

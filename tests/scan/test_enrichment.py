@@ -59,6 +59,15 @@ def test_versions_of_a_motif_make_one_group_on_any_number_of_threads():
     assert "(bHLH-ZIP)" in one.answer
 
 
+def test_a_motif_that_only_fits_part_of_a_better_ones_sites_is_not_independent():
+    texts = [s[:20] + "GATTACAGGCTTCA" + s[34:] for s in random_dna([80] * 200, 7)]
+    sequences = mv.Sequences.from_strings([s[:50] + "TCCGCGAT" + s[58:] if i % 2 else s for i, s in enumerate(texts)])
+    words = {"whole": "GATTACAGGCTTCA", "part": "ACAGGC", "partner": "TCCGCGAT"}
+    library = [mv.Motif.from_sites([word] * 20, name=name) for name, word in words.items()]
+    groups = mv.MotifEnrichment(sequences=sequences, library=library).run().groups
+    assert dict(zip(groups["name"], groups["independent"], strict=True)) == {"whole": 1, "part": 0, "partner": 1}
+
+
 @pytest.mark.parametrize(
     "control",
     [None, random_dna([40] * 300, 4, 0.35), random_dna([900] * 100, 5, 0.35)],
