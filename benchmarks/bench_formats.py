@@ -17,11 +17,12 @@ import motifviz as mv
 from benchmarks.measure import Row, against, duration, seconds, skipped, within
 from motifviz.formats.controls import matched_regions
 from motifviz.formats.jaspar_core import jaspar_records
+from motifviz.formats.motifs import read_records
 from motifviz.models.library import motifs_text
 
 CHROMOSOMES, LENGTH, PEAKS = 4, 24_000_000, 100_000
 PEER_FORMATS = {
-    "cisbp": ["pfm-four-columns"], "homer": ["pfm-four-columns"], "jaspar": ["jaspar", "pfm", "sites"],
+    "cisbp": ["pfm-four-columns"], "homer": ["pfm-four-columns"], "jaspar": ["jaspar", "pfm"],
     "matrix": ["clusterbuster", "pfm-four-columns", "pfm-four-rows"], "meme": ["meme", "minimal"],
     "streme": ["minimal"], "transfac": ["transfac"], "uniprobe": ["pfm-four-rows"],
 }  # fmt: skip
@@ -48,9 +49,8 @@ def motif_files(folder: Path) -> Iterator[Row]:
     for format, peer in (("meme", "minimal"), ("jaspar", "jaspar"), ("transfac", "transfac")):
         (path := folder / format).write_text(text := motifs_text(mv.jaspar(), format))
         theirs = quick(lambda text=text, peer=peer: bio.parse(io.StringIO(text), peer))
-        yield against(
-            f"Read all of JASPAR as {format}", quick(lambda p=path: mv.read_motifs(p)), "Biopython", theirs, 2
-        )
+        yield against(f"Parse all of JASPAR as {format}", quick(lambda p=path: read_records(p)), "Biopython", theirs, 2)
+    yield Row("The same from MEME, with 2,633 Motifs built", duration(quick(lambda: mv.read_motifs(folder / "meme"))))
 
 
 def genome_files(folder: Path) -> Iterator[Row]:
@@ -132,6 +132,8 @@ def agrees(path: Path) -> bool | None:
         theirs = [str(record.seq).upper() for record in SeqIO.parse(path, "fasta")]
         return list(mv.read_sequences(path)) == [text.translate(str.maketrans("BZJUO*", "X" * 6)) for text in theirs]
     ours = mv.read_motifs(path)
+    if path.suffix == ".sites":  # Bio.motifs drops all but the first line of a wrapped record.
+        return ours[0].sites == ["".join(filter(str.isupper, str(r.seq))) for r in SeqIO.parse(path, "fasta")]
     if kind not in PEER_FORMATS:
         columns = zip(*(str(r.seq).upper() for r in AlignIO.read(path, kind.replace("aligned", "fasta"))), strict=True)
         return ours[0].counts.tolist() == [[column.count(x) for x in ours[0].alphabet.letters] for column in columns]

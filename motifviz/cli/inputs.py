@@ -10,13 +10,13 @@ from motifviz.cli.console import note
 from motifviz.cli.options import whole_number
 from motifviz.core.sequences import Sequences
 from motifviz.formats.annotation import Annotation, read_annotation
+from motifviz.formats.examples import ecoli_genes
 from motifviz.formats.genome import Genome
 from motifviz.formats.inputs import annotation_in, open_input, read_input
 from motifviz.formats.limits import MAX_FILE_BYTES
 from motifviz.formats.motifs import read_records
 from motifviz.formats.regions import UPSTREAM
 from motifviz.formats.source import Content, Source, rereadable
-from motifviz.models import examples
 from motifviz.models.library import JASPAR_GROUPS, Library, jaspar
 from motifviz.models.motif import Motif
 
@@ -26,8 +26,8 @@ MOTIFS_HELP = (
     "A file of matrices or aligned sites, or - for standard input; jaspar, a group (jaspar:vertebrates) or ids and "
     "names (jaspar:MA0139,SP1); example:lexa or example:crp."
 )
-_MOTIFS = {"lexa": examples.lexa, "crp": examples.crp_motif}
-_SEQUENCES = {"crp": examples.crp, "sos": examples.sos_promoters, "ecoli": examples.ecoli_genome}
+_MOTIFS = {"lexa": "lexa", "crp": "crp_motif"}
+_SEQUENCES = {"crp": "crp", "sos": "sos_promoters", "ecoli": "ecoli_genome", "two-block": "two_block_promoters"}
 _MOST_NOTES = 10
 
 
@@ -43,7 +43,7 @@ def add_sequences(parser: argparse.ArgumentParser, *, nargs: str | None = None) 
         metavar="SEQUENCES",
         nargs=nargs,
         help="A file of sequences, or of intervals or gene names with --genome; - for standard input; "
-        "example:crp, example:sos or example:ecoli.",
+        "example:crp, example:sos, example:ecoli or example:two-block (simulated).",
     )
     add = parser.add_argument_group("reading SEQUENCES").add_argument
     number: dict[str, Any] = {"type": whole_number, "metavar": "N"}
@@ -102,7 +102,7 @@ def load_annotation(args: argparse.Namespace) -> Annotation | None:
         return _annotation(args, args.annotation)
     text = args.genome or args.sequences
     if text in ("example:ecoli", "example:sos"):
-        return examples.ecoli_genes()
+        return ecoli_genes()
     if not isinstance(text, str) or text.startswith("example:"):
         return None
     return annotation_in(_genome(args, text))
@@ -127,13 +127,13 @@ def _sequences(args: argparse.Namespace, text: str, read: Callable[..., Sequence
 
 def _genome(args: argparse.Namespace, text: str) -> Genome:
     if text.startswith("example:"):
-        return _example(text, {"ecoli": examples.ecoli_genome})
+        return _example(text, {"ecoli": "ecoli_genome"})
     return _once(args, Genome, _once(args, _source, text), skip_masked=args.skip_masked)
 
 
 def _annotation(args: argparse.Namespace, text: str) -> Annotation:
     if text.startswith("example:"):
-        return _example(text, {"ecoli": examples.ecoli_genes})
+        return _example(text, {"ecoli": "ecoli_genes"})
     return _once(args, read_annotation, _once(args, _source, text))
 
 
@@ -145,9 +145,11 @@ def _once(args: argparse.Namespace, load: Callable[..., T], what: Source, **opti
     return loaded[load, what]
 
 
-def _example(text: str, choices: Mapping[str, Callable[[], T]]) -> T:
-    if make := choices.get(text.removeprefix("example:").lower()):
-        return make()
+def _example(text: str, choices: Mapping[str, str]) -> Any:
+    from motifviz.models import examples  # The simulated ones bring numba, which `convert` can do without.
+
+    if function := choices.get(text.removeprefix("example:").lower()):
+        return getattr(examples, function)()
     raise ValueError(f"{text} is not an example of this kind; choose from {', '.join(f'example:{x}' for x in choices)}")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from motifviz.core.alphabet import DNA, Alphabet
 from motifviz.core.sequences import Loci, Sequences, offsets_of
@@ -140,10 +140,8 @@ class Genome:
     def _pieces(self) -> Iterator[Piece]:
         if self._is_two_bit:
             with self._two_bit() as file:
-                for name, length in file.lengths.items():
-                    starts = list(range(0, length or 1, _PIECE))
-                    for start, codes in zip(starts, file.cut(name, starts, [*starts[1:], length]), strict=True):
-                        yield name, start, codes
+                for name in file.lengths:
+                    yield from ((name, start, codes) for start, codes in file.pieces(name, _PIECE))
         elif self.is_streamed:
             from motifviz.formats.fasta_stream import fasta_pieces  # Small files are spared numba's start-up.
 
@@ -231,51 +229,57 @@ class Genome:
             reached = (name, start + len(codes))
         return self._join(held)
 
-    def cut(self, chromosomes: Sequence[str], starts: list[int], ends: list[int]) -> tuple[dict[str, str], list[Codes]]:
+    def cut(self, chromosomes: Sequence[str], starts: ArrayLike, ends: ArrayLike) -> tuple[dict[str, str], list[bytes]]:
         """The genome's name for each chromosome that it has, and the codes of each interval, clipped to its end.
 
         Intervals must have ``0 <= start <= end``. Those on an unknown chromosome come back empty.
         """
+        starts, ends = np.asarray(starts, np.int64), np.asarray(ends, np.int64)
         groups: dict[str, list[int]] = defaultdict(list)
         for index, chromosome in enumerate(chromosomes):
             groups[chromosome].append(index)
         if not self._is_two_bit:
-            return self._cut_in_passing(groups, np.array(starts, np.int64), np.array(ends, np.int64))
-        found = [np.empty(0, np.uint8)] * len(starts)
+            return self._cut_in_passing(groups, starts, ends)
+        found = [b""] * len(starts)
         with self._two_bit() as file:
             names = match_chromosomes(groups, file.lengths)
             for given, name in names.items():
-                low, high = ([min(side[i], file.lengths[name]) for i in groups[given]] for side in (starts, ends))
-                for index, codes in zip(groups[given], file.cut(name, low, high), strict=True):
+                here = np.array(groups[given])
+                for index, codes in zip(groups[given], file.cut(name, starts[here], ends[here]), strict=True):
                     found[index] = codes
         return names, found
 
     def _cut_in_passing(
         self, groups: dict[str, list[int]], starts: NDArray[np.int64], ends: NDArray[np.int64]
-    ) -> tuple[dict[str, str], list[Codes]]:
+    ) -> tuple[dict[str, str], list[bytes]]:
         by_key: dict[str, list[str]] = defaultdict(list)
         for given in groups:
             for key in chromosome_keys(given):
                 by_key[key].append(given)
         names: dict[str, str] = {}
         lengths: dict[str, int] = {}
-        parts: dict[int, list[Codes]] = defaultdict(list)
+        found = [b""] * len(starts)
+        rest: dict[int, list[bytes]] = defaultdict(list)
         here = low = high = starts[:0]
         for name, start, codes in self._pieces():
             if not start:
                 near = {given for key in chromosome_keys(name) for given in by_key.get(key, ())}
                 mine = [given for given in match_chromosomes(near, [name]) if given == name or given not in names]
+                for index in groups[name] if name in names else ():  # The very name, after one that only resembled it.
+                    found[index], rest[index] = b"", []
                 names |= dict.fromkeys(mine, name)
                 here = np.array([index for given in mine for index in groups[given]], np.int64)
                 low, high = starts[here], ends[here]
-                parts |= {index: [] for index in here.tolist()}
             lengths[name] = start + len(codes)
-            if here.size:
-                inside = (low < start + len(codes)) & (high > start)
-                spans = (here[inside], np.maximum(low[inside] - start, 0), high[inside] - start)
+            if here.size and (inside := np.flatnonzero((low < start + len(codes)) & (high > start))).size:
+                piece, spans = codes.tobytes(), (here[inside], low[inside] - start, high[inside] - start)
                 for index, first, last in zip(*(span.tolist() for span in spans), strict=True):
-                    parts[index].append(codes[first:last].copy())
+                    if first >= 0:
+                        found[index] = piece[first:last]
+                    else:
+                        rest[index].append(piece[:last])
         vars(self)["lengths"] = lengths
-        empty = np.empty(0, np.uint8)
-        pieces = (parts[index] for index in range(len(starts)))
-        return names, [found[0] if len(found) == 1 else np.concatenate([empty, *found]) for found in pieces]
+        while rest:
+            index, parts = rest.popitem()
+            found[index] = b"".join([found[index], *parts])
+        return names, found

@@ -81,6 +81,10 @@ def read_input(
                     raise ValueError("it holds gene names; give both the genome and its annotation (GFF3 or GenBank)")
                 cut = upstream_regions(names, genome, annotation, upstream=upstream, downstream=downstream, clip=clip)
                 return _as_alphabet(cut, alphabet)
+        if is_table and alphabet is None and _looks_like_gene_names(text):
+            raise ValueError(
+                "it looks like gene names; give the genome and its annotation, or for peptides the protein alphabet"
+            )
         if peak_width:
             raise ValueError("a peak width applies to intervals, and it holds sequences; leave the width out")
         return encode_texts(parse_sequences(text), name, alphabet, skip_masked)
@@ -110,6 +114,13 @@ def _as_alphabet(sequences: Sequences, alphabet: Alphabet | str | None) -> Seque
     if not wanted.is_nucleotide:
         raise ValueError(f"regions of a genome are DNA, but {wanted.label} is needed")
     return replace(sequences, alphabet=wanted)
+
+
+def _looks_like_gene_names(text: str) -> bool:
+    """Whether ``text`` is short words that are not bases. As peptides they would be too short to search."""
+    words = _WORD.findall(text[:10_000])
+    short = [word for word in words if len(word) < 8 and word[0].isalpha() and word.upper().strip("ACGTUN-")]
+    return 2 * len(short) > len(words) and all(len(word) < 20 for word in words) and not _BASES.search(text[:10_000])
 
 
 def _lists_genes(text: str, annotation: Annotation | None) -> bool:

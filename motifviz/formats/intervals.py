@@ -1,16 +1,18 @@
 """BED, narrowPeak and lists of ``chr1:101-200``."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from motifviz.core.sequences import Sequences
 from motifviz.core.wording import counted
 from motifviz.formats.genome import Genome
 from motifviz.formats.limits import MAX_LETTERS
 from motifviz.formats.regions import Regions, cut_regions
-from motifviz.formats.sequence_tables import Rows, split_rows
-from motifviz.formats.source import Source, naming, read_text, shown, source_name
+from motifviz.formats.sequence_tables import split_rows
+from motifviz.formats.source import Source, check_table_size, naming, read_text, shown, source_name
 
 _COORDINATE = r"-?[0-9][0-9.,]{0,20}(?:[eE]\+?[0-9]{1,2})?"
 _INTERVAL = re.compile(
@@ -21,6 +23,10 @@ _LOCATION = re.compile(r'^ *"?([^\s>#]{1,200}):([0-9,]{1,16})(?:-|–|\.\.)([0-9
 _PREAMBLE = re.compile(r"^(?:track|browser)\b.*", re.M)
 _GROUPED = re.compile(r"[0-9]{1,3}(?:([,. ])[0-9]{3})(?:\1[0-9]{3})*")
 _FURTHEST = 10**12
+_MOST_COLUMNS = 11
+
+_Table = tuple[list[list[str]], Sequence[int], list[str]]
+"""Columns, the line number of each row, and notes."""
 
 
 def looks_like_intervals(text: str) -> bool:
@@ -45,15 +51,17 @@ def cut_intervals(text: str, genome: Genome, source: str, peak_width: int | None
     """:func:`read_intervals` for text that has been read."""
     if peak_width is not None and not 1 <= peak_width <= MAX_LETTERS:
         raise ValueError(f"peak_width must be 1 to {MAX_LETTERS:,}, not {peak_width}")
-    rows, notes = _interval_rows(text)
-    starts, ends = (np.array([_coordinate(cells[at], number) for number, cells in rows], np.int64) for at in (1, 2))
+    columns, lines, notes = _plain_columns(text) or _any_columns(text)
+    starts, ends = _coordinates(columns[1], lines), _coordinates(columns[2], lines)
     if (wrong := ends < starts).any():
-        number, cells = rows[int(wrong.argmax())]
-        raise ValueError(f"line {number}: the end {cells[2]} lies before the start {cells[1]}; put the lower first")
-    reverse = np.array([cells[5:6] == ["-"] for _, cells in rows])
+        at = int(wrong.argmax())
+        raise ValueError(
+            f"line {lines[at]}: the end {ends[at]} lies before the start {starts[at]}; put the lower first"
+        )
+    reverse = np.array(columns[5], object) == "-" if len(columns) > 5 else np.zeros(len(lines), bool)
     anchors, anchor_name = (starts + ends - reverse) // 2, "centre"
-    if all(len(cells) == 10 and re.fullmatch(_COORDINATE, cells[9]) for _, cells in rows):
-        summits = np.array([_coordinate(cells[9], number) for number, cells in rows], np.int64)
+    if len(columns) == 10 and all(re.fullmatch(_COORDINATE, cell) for cell in set(columns[9])):
+        summits = _coordinates(columns[9], lines)
         given = (summits >= 0) & (summits <= ends - starts)
         anchors, anchor_name = np.where(given, starts + summits, anchors), "summit" if given.any() else "centre"
         if given.any() and not given.all():
@@ -65,18 +73,32 @@ def cut_intervals(text: str, genome: Genome, source: str, peak_width: int | None
     elif (ends - starts).max() <= 1:
         raise ValueError("the intervals are single positions; give a peak width to take the letters around them")
     elif (wrong := ends == starts).any():
-        raise ValueError(f"line {rows[int(wrong.argmax())][0]}: the interval is empty; remove it, or give a peak width")
+        raise ValueError(f"line {lines[int(wrong.argmax())]}: the interval is empty; remove it, or give a peak width")
     if reverse.any():
         notes.append(f"Read {counted(int(reverse.sum()), 'interval')} along the reverse strand, as the file says.")
+    labels = columns[3] if len(columns) > 3 else [""] * len(lines)
     names = [
-        cells[3] if len(cells) > 3 and cells[3] not in ("", ".") else f"{cells[0]}:{start}-{end}"
-        for (_, cells), start, end in zip(rows, starts.tolist(), ends.tolist(), strict=True)
+        label if label not in ("", ".") else f"{chromosome}:{start}-{end}"
+        for label, chromosome, start, end in zip(labels, columns[0], starts.tolist(), ends.tolist(), strict=True)
     ]
-    regions = Regions(names, [cells[0] for _, cells in rows], starts, ends, reverse, anchors, anchor_name)
-    return cut_regions(regions, genome, source, notes)
+    return cut_regions(Regions(names, columns[0], starts, ends, reverse, anchors, anchor_name), genome, source, notes)
 
 
-def _interval_rows(text: str) -> tuple[Rows, list[str]]:
+def _plain_columns(text: str) -> _Table | None:
+    """The columns of a file as peak callers write it, which is many times quicker to split at once."""
+    check_table_size(text)
+    text = text.rstrip("\n")
+    width, n_lines = text.partition("\n")[0].count("\t") + 1, text.count("\n") + 1
+    if width < 3 or text.count("\t") != (width - 1) * n_lines or any(mark in text for mark in ' "#'):
+        return None
+    cells = text.replace("\n", "\t").split("\t")
+    columns = [cells[at::width] for at in range(width)]
+    if not (columns[1][0].isdecimal() and columns[2][0].isdecimal() and all(columns[0]) and columns[-1][0]):
+        return None
+    return columns, range(1, n_lines + 1), []
+
+
+def _any_columns(text: str) -> _Table:
     notes = []
     if _LOCATION.search(text[:10_000]):
         text = _LOCATION.sub(lambda m: f"{m[1]}\t{int('0' + m[2].replace(',', '')) - 1}\t{m[3].replace(',', '')}", text)
@@ -96,7 +118,16 @@ def _interval_rows(text: str) -> tuple[Rows, list[str]]:
             cells.pop()
         if len(cells) < 3:
             raise ValueError(f"line {number}: {shown(' '.join(cells))} is not a chromosome, a start and an end")
-    return rows, notes
+    width = min(max(len(cells) for _, cells in rows), _MOST_COLUMNS)
+    columns = [[cells[at] if at < len(cells) else "" for _, cells in rows] for at in range(width)]
+    return columns, [number for number, _ in rows], notes
+
+
+def _coordinates(cells: list[str], lines: Sequence[int]) -> NDArray[np.int64]:
+    digits = "".join(cells)
+    if digits.isascii() and digits.isdigit() and all(cells) and max(map(len, cells)) < 13:
+        return np.fromstring(" ".join(cells), np.int64, sep=" ")
+    return np.array(list(map(_coordinate, cells, lines)), np.int64)
 
 
 def _coordinate(cell: str, line: int) -> int:

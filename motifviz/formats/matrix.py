@@ -32,14 +32,15 @@ def matrix_record(
     probabilities: bool | None = None,
     n_sites: float | None = None,
     metadata: dict[str, str] | None = None,
+    notes: tuple[str, ...] = (),
 ) -> MotifRecord:
     """A record of ``values``, positions x letters, which are told to be counts or probabilities by their sums."""
     check_limit(len(values), MAX_WIDTH, "positions", "give the motif's own columns only")
-    if not values.size or not values.any():
+    if not (most := values.size and (values.max() or values.min())):
         raise ValueError("the matrix is empty or all 0")
     if not values.min() >= 0:
         raise ValueError("the matrix has negative or missing values, as scores do; give counts or probabilities")
-    check_limit(max(values.max(), n_sites or 0), MAX_SITES, "sites", "scale the counts down")
+    check_limit(max(most, n_sites or 0), MAX_SITES, "sites", "scale the counts down")
     totals = values.sum(1)
     off = np.abs(totals - 1) > _ROUNDING
     if probabilities is None:
@@ -50,7 +51,7 @@ def matrix_record(
     assumed = probabilities and not n_sites
     if probabilities:
         values = _whole(values * ((n_sites or ASSUMED_N) / totals)[:, None])
-    notes = (f"The file gives no number of sites, so N = {ASSUMED_N} is assumed.",) if assumed else ()
+    notes += (f"The file gives no number of sites, so N = {ASSUMED_N} is assumed.",) if assumed else ()
     return MotifRecord(
         values, alphabet, id=id or name, name=name or id, n_assumed=assumed, metadata=metadata or {}, notes=notes
     )

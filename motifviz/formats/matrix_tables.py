@@ -7,7 +7,7 @@ then sums.
 
 import itertools
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -30,7 +30,7 @@ _PART_HEADING = re.compile(r'(?i)(?:\w+[\s,;"]+)?(?:[ACGTU](?:[\s,;"]+|$)){3,5}'
 _TOTAL = re.compile(r"(?i)totals?|sum")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Line:
     number: int
     text: str
@@ -94,9 +94,15 @@ def parse_matrix_tables(text: str, alphabet: Alphabet | None = None) -> list[Mot
         for values, letters, notes in tables:
             try:
                 record = matrix_record(
-                    values, letters, id=title.id, name=title.name, n_sites=title.n_sites, metadata=title.metadata
+                    values,
+                    letters,
+                    id=title.id,
+                    name=title.name,
+                    n_sites=title.n_sites,
+                    metadata=title.metadata,
+                    notes=notes,
                 )
-                records.append(apply_extras(replace(record, notes=record.notes + notes), "\n".join(above)))
+                records.append(apply_extras(record, "\n".join(above)))
             except ValueError as error:
                 raise ValueError(f"line {rows[0].number}: {error}") from None
         check_limit(len(records), MAX_MOTIFS, "motifs")
@@ -116,9 +122,9 @@ def _split(number: int, text: str) -> _Line:
         cells = [cell for quoted, bare in _COMMA_CELL.findall(plain) for cell in (quoted or bare).split()]
     else:
         cells = plain.replace(";", " ").replace('"', " ").split()
-    if _PLAIN.fullmatch(" ".join(cells[1:])):
-        return _Line(number, text, cells, len(cells) - (not _NUMBER.fullmatch(cells[0])))
-    return _Line(number, text, cells, sum(1 for cell in cells if _NUMBER.fullmatch(cell)))
+    rest = cells[1:-1] if _PLAIN.fullmatch(" ".join(cells[1:-1])) else []
+    doubtful = (cells[0], cells[-1]) if rest else cells
+    return _Line(number, text, cells, len(rest) + len(list(filter(_NUMBER.fullmatch, doubtful))))
 
 
 def _spaced_decimals(text: str) -> bool:

@@ -80,6 +80,8 @@ def _without_flanks(texts: Texts) -> Texts:
 def _finished(record: MotifRecord, id: str, alphabet: Alphabet | None) -> MotifRecord:
     if alphabet and alphabet != record.alphabet and not (alphabet.is_nucleotide and record.alphabet.is_nucleotide):
         raise ValueError(f"motif {shown(id)} is {record.alphabet.label}, but {alphabet.label} is needed")
+    if record.id == id and record.name and alphabet in (None, record.alphabet):
+        return record
     notes = record.notes
     if record.id and record.id != id:
         notes += (f"The id {shown(record.id)} is repeated, so this motif is {shown(id)}.",)

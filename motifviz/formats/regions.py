@@ -7,16 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from motifviz.core.sequences import Loci, Sequences, offsets_of, unique_names
+from motifviz.core.alphabet import DNA
+from motifviz.core.sequences import Loci, Sequences, offsets_of
 from motifviz.core.wording import counted
 from motifviz.formats.annotation import Annotation
 from motifviz.formats.genome import Genome
 from motifviz.formats.limits import MAX_LETTERS, check_limit
+from motifviz.formats.sequences import distinct_names
 from motifviz.formats.source import shown
 
 UPSTREAM = 300
 """Letters before a gene's start that its region holds, unless told otherwise."""
 SHORT_REGION = 20
+
+_COMPLEMENT = bytes.maketrans(bytes(range(5)), DNA.reverse_complement(np.arange(5, dtype=np.uint8))[::-1].tobytes())
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +50,10 @@ def cut_regions(regions: Regions, genome: Genome, source: str, notes: Iterable[s
     starts = np.maximum(regions.starts, 0)
     ends = np.maximum(regions.ends, starts)
     check_limit((ends - starts).sum(dtype=float), MAX_LETTERS, "letters in the regions", "give fewer or shorter ones")
-    names, pieces = genome.cut(regions.chromosomes, starts.tolist(), ends.tolist())
+    names, pieces = genome.cut(regions.chromosomes, starts, ends)
     lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
-    known = np.array([chromosome in names for chromosome in regions.chromosomes])
-    missing = listed(dict.fromkeys(name for name in regions.chromosomes if name not in names))
+    known = np.fromiter(map(names.__contains__, regions.chromosomes), bool, len(pieces))
+    missing = listed(name for name in dict.fromkeys(regions.chromosomes) if name not in names)
     outside = int((known & (lengths == 0)).sum())
     if 2 * known.sum() < len(known):
         raise ValueError(
@@ -61,7 +65,7 @@ def cut_regions(regions: Regions, genome: Genome, source: str, notes: Iterable[s
             f"{counted(outside, 'region')} of {len(known):,} lie past the ends of the genome {genome.name}; "
             "give the assembly that the coordinates belong to"
         )
-    kept = np.flatnonzero(lengths).tolist()
+    kept = np.flatnonzero(lengths)
     notes = [f"Cut {counted(len(kept), 'region')} ({lengths.sum():,} letters) from {genome.name}.", *notes]
     if mapped := [f"{given} as {name}" for given, name in names.items() if given != name]:
         notes.append(f"Read the chromosome {listed(mapped, 3)}.")
@@ -72,15 +76,14 @@ def cut_regions(regions: Regions, genome: Genome, source: str, notes: Iterable[s
     if missing:
         notes.append(f"Left out {counted(int((~known).sum()), 'region')} on {missing}, which the genome lacks.")
     reverse, starts, lengths, anchors = regions.reverse[kept], starts[kept], lengths[kept], regions.anchors[kept]
-    flip = genome.alphabet.reverse_complement
+    for index in kept[reverse].tolist():
+        pieces[index] = pieces[index].translate(_COMPLEMENT)[::-1]
     return Sequences(
-        np.concatenate(
-            [flip(pieces[i]) if back else pieces[i] for i, back in zip(kept, reverse.tolist(), strict=True)]
-        ),
+        np.frombuffer(bytearray().join(pieces), np.uint8),
         offsets_of(lengths),
-        unique_names([regions.names[i] for i in kept], "region"),
+        distinct_names(np.array(regions.names, object)[kept].tolist(), "region"),
         genome.alphabet,
-        Loci(np.array([names[regions.chromosomes[i]] for i in kept], object), starts, reverse),
+        Loci(np.array(list(map(names.get, regions.chromosomes)), object)[kept], starts, reverse),
         np.where(reverse, starts + lengths - 1 - anchors, anchors - starts),
         regions.anchor_name,
         source,

@@ -29,7 +29,8 @@ _SIGNATURES = {
     "FASTQ": re.compile(r"^@.*\n[A-Za-z.]+\n\+", re.MULTILINE),
     "FASTA": re.compile(r'^[ \t"]{0,20}>', re.MULTILINE),
 }
-_INDENTED = re.compile(r'\n[ \t"]{1,20}>')
+_INDENTED = re.compile(r'\n[ \t";#]')
+_HEADER = re.compile(r"\n>[ \t]*+(\S*+).*")
 _COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
 _SPACING = str.maketrans("", "", SPACING)
 _NUMBERING = str.maketrans("", "", "0123456789")
@@ -83,19 +84,18 @@ def parse_sequences(text: str) -> Texts:
 
 
 def _parse_fasta(text: str, layout: str) -> Texts:
-    text = _INDENTED.sub("\n>", text.lstrip(' \t"'))
-    check_limit(text.count("\n>") + 1, MAX_SEQUENCES, "sequences")
-    if "\n;" in text or "\n#" in text:
-        text = _COMMENT.sub("", text)
-    records = [record.partition("\n") for record in text[1:].split("\n>")]
-    names = [record_name(header) for header, _, _ in records]
-    return Texts(names, [letters.replace("\n", "") for _, _, letters in records], layout)
+    text = "\n" + text.lstrip(' \t"')
+    if _INDENTED.search(text):
+        text = _COMMENT.sub("", re.sub(r'\n[ \t"]{1,20}>', "\n>", text))
+    _, *parts = _HEADER.split(text, maxsplit=MAX_SEQUENCES + 1)
+    check_limit(len(parts) // 2, MAX_SEQUENCES, "or more sequences")
+    names = [name.rstrip('",') for name in parts[::2]]
+    return Texts(names, [letters.replace("\n", "") for letters in parts[1::2]], layout)
 
 
 def record_name(header: str) -> str:
     """The first word of a FASTA header."""
-    words = header.split(None, 1)
-    return words[0].rstrip('",') if words else ""
+    return _HEADER.split("\n>" + header)[1].rstrip('",')
 
 
 def _parse_blocks(text: str, layout: str) -> Texts:
@@ -176,7 +176,7 @@ def encode_texts(
         joined = "".join(letters)
     if not joined:
         raise ValueError("it holds names but no letters")
-    names = unique_names(texts.names, "sequence")
+    names = distinct_names(texts.names, "sequence")
     try:
         codes = alphabet.encode(joined)
     except ValueError:
@@ -189,13 +189,18 @@ def encode_texts(
             raise ValueError("every letter is lower case, so skipping masked letters leaves none; turn that off")
     span = f"{lengths.min():,}" + (f" to {lengths.max():,}" if lengths.min() < lengths.max() else "")
     notes.insert(0, f"Read {counted(len(names), f'{alphabet.label} sequence')} of {span} letters ({texts.layout}).")
-    notes += _renamed(texts.names, names)
+    notes += _renamed(texts.names, names) if names != tuple(texts.names) else []
     if empty := int((lengths == 0).sum()):
         notes.append(f"No letters in {counted(empty, 'record')}, first {shown(names[int(lengths.argmin())])}.")
     if unknown := int(np.count_nonzero(codes == alphabet.size)):
         kinds = "ambiguous" + ", masked" * skip_masked + " or gaps" * any(gap in joined for gap in GAPS)
         notes.append(f"Left out of counts and scores: {counted(unknown, 'letter')} ({kinds}).")
     return Sequences(codes, offsets_of(lengths), names, alphabet, source=source, notes=tuple(notes))
+
+
+def distinct_names(names: list[str], stem: str) -> tuple[str, ...]:
+    """:func:`unique_names`, at no cost where they are so already."""
+    return tuple(names) if len({"", *names}) > len(names) else unique_names(names, stem)
 
 
 def _blame(texts: Texts, names: tuple[str, ...], letters: list[str], alphabet: Alphabet) -> None:

@@ -8,9 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motifviz.core.alphabet import DNA
+from motifviz.core.sequences import offsets_of
 from motifviz.formats.source import TWO_BIT_SIGNATURES
 
 _FOUR_CODES = DNA.encode("TCAG")[(np.arange(256)[:, None] >> [6, 4, 2, 0]) & 3].copy().view(np.uint32).ravel()
+_BYTES_A_SEEK = 8_000
+"""Reading this much costs about as much as a jump in the file."""
 _DAMAGED = "the 2bit file is damaged or cut short; copy or download it again"
 
 
@@ -52,17 +55,57 @@ class TwoBit:
         starts, sizes = self._words(2 * int(self._words(1)[0])).reshape(2, -1)
         return starts, starts + sizes
 
-    def cut(self, name: str, starts: list[int], ends: list[int]) -> Iterator[NDArray[np.uint8]]:
-        """The codes of intervals that lie within the record ``name``."""
+    def _open(self, name: str) -> tuple[int, list[tuple[NDArray[np.int64], NDArray[np.int64]]]]:
+        """Where the letters of a record start in the file, and its runs of unknown letters."""
         self._file.seek(self._offsets[name] + 4)
         unknown = [self._runs(), self._runs()][: 1 + self._skip_masked]
-        packed_start = self._file.tell() + 4
-        spans = [(np.searchsorted(last, starts, "right"), np.searchsorted(first, ends)) for first, last in unknown]
-        for index, (start, end) in enumerate(zip(starts, ends, strict=True)):
-            self._file.seek(packed_start + start // 4)
-            packed = np.frombuffer(self._read((end + 3) // 4 - start // 4), np.uint8)
-            codes = _FOUR_CODES.take(packed, mode="wrap").view(np.uint8)[start % 4 :][: end - start]
-            for (first, last), (low, high) in zip(unknown, spans, strict=True):
-                for run in range(low[index], high[index]):
-                    codes[max(first[run] - start, 0) : max(last[run] - start, 0)] = DNA.size
-            yield codes
+        return self._file.tell() + 4, unknown
+
+    def _read_at(self, start: int, end: int) -> bytes:
+        self._file.seek(start)
+        return self._read(end - start)
+
+    def pieces(self, name: str, size: int) -> Iterator[tuple[int, NDArray[np.uint8]]]:
+        """The start and the codes of each ``size`` letters of a record."""
+        offset, unknown = self._open(name)
+        for start in range(0, self.lengths[name] or 1, size):
+            end = min(start + size, self.lengths[name])
+            codes = _unpack(self._read_at(offset + start // 4, offset + (end + 3) // 4))[start % 4 :][: end - start]
+            _blank(codes, unknown, np.array([start]), np.array([end]), np.array([0]))
+            yield start, codes
+
+    def cut(self, name: str, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> list[bytes]:
+        """The codes of intervals of a record, clipped to its end."""
+        offset, unknown = self._open(name)
+        starts, ends = np.minimum(starts, self.lengths[name]), np.minimum(ends, self.lengths[name])
+        firsts, lasts = starts // 4, (ends + 3) // 4
+        spans = zip(firsts.tolist(), lasts.tolist(), strict=True)
+        if lasts.max() < _BYTES_A_SEEK * len(starts):
+            packed = self._read_at(offset, offset + int(lasts.max()))
+            codes = _unpack(b"".join([packed[first:last] for first, last in spans]))
+        else:
+            codes = _unpack(b"".join([self._read_at(offset + first, offset + last) for first, last in spans]))
+        places = 4 * offsets_of(lasts - firsts)[:-1] + starts % 4
+        _blank(codes, unknown, starts, ends, places)
+        whole = codes.tobytes()
+        return [whole[low:high] for low, high in zip(places.tolist(), (places + ends - starts).tolist(), strict=True)]
+
+
+def _unpack(packed: bytes) -> NDArray[np.uint8]:
+    return _FOUR_CODES.take(np.frombuffer(packed, np.uint8), mode="wrap").view(np.uint8)
+
+
+def _blank(
+    codes: NDArray[np.uint8],
+    unknown: list[tuple[NDArray[np.int64], NDArray[np.int64]]],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    places: NDArray[np.int64],
+) -> None:
+    """Mark the ``unknown`` runs in intervals that stand at ``places`` in ``codes``."""
+    for firsts, lasts in unknown:
+        low, high = np.searchsorted(lasts, starts, "right"), np.searchsorted(firsts, ends)
+        for index in np.flatnonzero(low < high).tolist():
+            runs, start, end = slice(low[index], high[index]), starts[index], ends[index]
+            for first, last in (np.clip([firsts[runs], lasts[runs]], start, end).T - start + places[index]).tolist():
+                codes[first:last] = DNA.size

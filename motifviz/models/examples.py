@@ -1,4 +1,4 @@
-"""Real data to try things on, as ``mv.examples``.
+"""Data to try things on, as ``mv.examples``.
 
 >>> import motifviz as mv
 >>> mv.examples.crp()
@@ -19,6 +19,7 @@ from motifviz.formats.examples import (
     sos_sites,
 )
 from motifviz.models.motif import Motif
+from motifviz.models.simulated import two_block_promoters
 
 __all__ = [
     "SOS_GENES",
@@ -31,6 +32,7 @@ __all__ = [
     "lexa_sites",
     "sos_promoters",
     "sos_sites",
+    "two_block_promoters",
 ]
 
 

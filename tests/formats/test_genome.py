@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from motifviz import Content, Genome, Sequences, read_input
 from motifviz.core.alphabet import DNA
 from motifviz.formats import genome as genome_module
+from motifviz.formats import twobit
 from motifviz.formats.controls import matched_regions
 from motifviz.formats.examples import ecoli_genome, sos_promoters
 from motifviz.formats.fasta_stream import fasta_pieces
@@ -36,6 +37,7 @@ def make(request, monkeypatch):
     if request.param != "small":
         monkeypatch.setattr(genome_module, "SMALL_BYTES", 1)
         monkeypatch.setattr(genome_module, "_PIECE", 13)
+        monkeypatch.setattr(twobit, "_BYTES_A_SEEK", 5)
     return lambda records, **options: Genome(Content(FILES[request.param](records)), **options)
 
 
@@ -68,7 +70,9 @@ def test_cut_equals_slicing(make, records, intervals):
     chromosomes, starts = [str(c) for c, _, _ in intervals], [start for _, start, _ in intervals]
     names, pieces = make(records).cut(chromosomes, starts, [start + length for _, start, length in intervals])
     assert names == {c: f"chr{c}" for c in chromosomes if f"chr{c}" in records}
-    assert [DNA.decode(p) for p in pieces] == [records.get(f"chr{c}", "")[a : a + n].upper() for c, a, n in intervals]
+    assert [DNA.decode(list(p)) for p in pieces] == [
+        records.get(f"chr{c}", "")[a : a + n].upper() for c, a, n in intervals
+    ]
 
 
 @with_fixture

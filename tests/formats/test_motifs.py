@@ -40,7 +40,7 @@ def test_every_format_gives_the_same_counts(layout, saved):
 def test_probabilities_without_n_are_marked(layout):
     (record,) = read(WITHOUT_N[layout])
     np.testing.assert_allclose(record.counts, 20 * np.array(SHARES))
-    assert record.n_assumed and "N = 20 is assumed" in record.notes[0]
+    assert record.n_assumed and "N = 20 is assumed" in record.notes[-1]
 
 
 def test_names_and_metadata():

@@ -81,6 +81,13 @@ def test_bad_regions_are_named(text, message):
         cut(text)
 
 
+@pytest.mark.parametrize("text", ["lexA\nrecA\nuvrB", "lexa reca uvrb", "LEXA\nRECA", "gene\nPHO5\nMET17"])
+def test_gene_names_without_a_genome_are_not_taken_for_peptides(text):
+    with pytest.raises(ValueError, match="looks like gene names"):
+        read_input(Content(text))
+    assert len(read_input(Content("MKVL\nMEVL"), alphabet="protein")) == len(read_input(Content("a,ACGT\nb,GGCA")))
+
+
 def test_intervals_need_a_genome_and_sequences_do_not_use_one():
     with pytest.raises(ValueError, match="give the genome"):
         read_input(Content("chr1\t1\t9"))
