@@ -2,6 +2,7 @@
 
 import argparse
 
+from motifviz.cli.cluster import add_scheduler, cluster
 from motifviz.cli.console import add_output, emit, note, progress_bar
 from motifviz.cli.inputs import add_motifs, load_motifs
 from motifviz.cli.options import add_parameters, settings
@@ -18,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="Choose motifs as O'Neill & Erill did: 10 sites and 5 bits or more, no SELEX, subsampled to 200 sites.",
     )  # fmt: skip
     add_parameters(parser, Survey, *Survey.PAPER_FILTERS, "size", "epsilon", "seed", "threads")
+    add_scheduler(parser)
     add_output(parser)
 
 
@@ -27,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
         check_target(args.out, overwrite=args.overwrite)
     motifs = [motif for source in (args.motifs, *args.more) for motif in load_motifs(source)]
     survey = Survey(motifs, **(Survey.PAPER_FILTERS if args.paper_filters else {}) | settings(args, Survey, "motifs"))
-    with progress_bar() as progress:
+    with cluster(args.scheduler) as survey.executor, progress_bar() as progress:
         survey.run(progress)
     note(*survey.notes, survey.verdict)
     emit(table_text(survey.table), args)
