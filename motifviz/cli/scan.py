@@ -18,7 +18,7 @@ from motifviz.models.scan_table import motif_ids
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's options."""
     add_motifs(parser)
-    add_sequences(parser)
+    add_sequences(parser, nargs="?")
     thresholds = parser.add_argument_group("thresholds", "All that are given apply; --pvalue has its default alone.")
     add_parameters(thresholds, SiteScan, "pvalue", "qvalue", "best", "family")
     add_parameters(parser, SiteScan, "background", "strands", "merge_strands")
@@ -45,6 +45,8 @@ def run(args: argparse.Namespace) -> None:
     scan = SiteScan(motifs=load_motifs(args.motifs), **given)
     if args.compare_models:
         return _compare_models(scan, args)
+    if not args.sequences:
+        raise ValueError("give the SEQUENCES to scan after the MOTIFS")
     scan.param.update(sequences=open_sequences(args), annotation=load_annotation(args))
     with cluster(args.scheduler) as scan.executor, progress_bar() as progress:
         scan.run(progress)

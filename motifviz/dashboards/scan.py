@@ -91,6 +91,10 @@ class ScanPage(Dashboard[SiteScan]):
 
         models = {"PWM, or as discovered": "auto"} | {name: kind for kind, name in MODEL_NAMES.items()}
         released: dict[str, Any] = {"live": False}
+
+        def only_for(model: str) -> dict[str, Any]:
+            return released | {"shown": lambda scan: scan.model == model}
+
         return [
             self.inputs.motifs,
             self.inputs.sequences,
@@ -100,8 +104,8 @@ class ScanPage(Dashboard[SiteScan]):
             SliderControl(self, "qvalue", "False discovery rate, q", span=(0.001, 1), log=True, placeholder="any"),
             Switch(self, "best", "Only the best site in each sequence"),
             Choice(self, "model", "Site model", models, write=_choose_model),
-            SliderControl(self, "order", "Markov order", span=(1, 3), shown=lambda scan: scan.model == "markov", **released),
-            SliderControl(self, "components", "PWMs", span=(2, 5), shown=lambda scan: scan.model == "mixture", **released),
+            SliderControl(self, "order", "Markov order", span=(1, 3), **only_for("markov")),
+            SliderControl(self, "components", "PWMs", span=(2, 5), **only_for("mixture")),
             Choice(self, "background", "Background", _BACKGROUNDS),
             self.runner,
             folded(
@@ -122,7 +126,7 @@ class ScanPage(Dashboard[SiteScan]):
     def _hit_cards(self) -> Any:
         files = {name.upper(): lambda scan, name=name: (f"hits.{name}", scan.text(name)) for name in HIT_FORMATS}
         self.hits = self.table(_ready(_listed))
-        self.summary = self.table(_ready(_by_motif), on_click=self._select)
+        self.summary = self.table(_ready(_by_motif), on_click=self.select)
         by_motif = card(
             "Motifs",
             self.summary,
@@ -200,7 +204,8 @@ class ScanPage(Dashboard[SiteScan]):
     def _place(self, scan: SiteScan) -> int:
         return self.focus if self.focus < len(scan.records) else 0
 
-    def _select(self, row: int) -> None:
+    def select(self, row: int) -> None:
+        """Show in detail the motif in this row of the table of motifs."""
         place = int(self.summary.frame.index[row])
         self.edit(self.controls["proposal"], lambda scan: setattr(self, "focus", place))
 
@@ -216,7 +221,7 @@ class ScanPage(Dashboard[SiteScan]):
         except ValueError as error:
             return explain(error), pd.DataFrame()
         shown = table.assign(model=table["model"].map(MODEL_NAMES)).drop(columns="worthwhile")
-        titles = ["model", "held-out log₂ P a site", "gain over PWM (bits)", "standard error"]
+        titles = ["model", "log₂ P a site", "gain (bits)", "error"]
         return scan.model_verdict(place), shown.set_axis(titles, axis=1)
 
     def _show_comparison(self, comparison: tuple[str, pd.DataFrame]) -> None:

@@ -112,5 +112,6 @@ def _describe_motifs(scan: SiteScan) -> str:
 def _describe_sequences(scan: SiteScan) -> str:
     genes = f" Genes from {scan.annotation.source}." if scan.annotation else ""
     if isinstance(source := scan.sequences, Genome):
-        return f"{source.name}: {'about ' * source.is_streamed}{source.estimated_length / 1e6:,.1f} million letters.{genes}"
+        about = "about " * source.is_streamed
+        return f"{source.name}: {about}{source.estimated_length / 1e6:,.1f} million letters.{genes}"
     return " ".join([f"{describe_sequences(source)}.", *source.notes]) + genes if isinstance(source, Sequences) else ""

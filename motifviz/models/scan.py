@@ -208,7 +208,8 @@ class SiteScan(Job):
         motif's ``name``; ``pvalue_error``; ``chromosome genome_start genome_end genome_strand`` for regions of
         a genome; and ``gene gene_distance``.
         """
-        return self.table.copy() if self.passing.all() else self.table[self.passing].reset_index(drop=True)
+        table = self.table
+        return table.copy(deep=False) if self.passing.all() else table[self.passing].reset_index(drop=True)
 
     @property
     def threshold(self) -> float:

@@ -11,6 +11,9 @@ from motifviz.core.sequences import Loci, unique_names
 from motifviz.formats.annotation import Annotation
 from motifviz.scan.result import ScanResult
 
+_TEXT = pd.Series([""]).dtype
+"""Whichever type this version of pandas gives to text."""
+
 
 def motif_ids(records: Sequence[MotifRecord]) -> tuple[str, ...]:
     """What the tables call the motifs: their ids, made unique."""
@@ -32,7 +35,7 @@ def hit_table(
         "score": hits.score,
         "pvalue": found.pvalues,
         "qvalue": result.qvalues,
-        "site": pd.array(hits.site, dtype=pd.Series([""]).dtype),
+        "site": pd.array(hits.site, dtype=_TEXT, copy=False),
     }
     if len(records) > 1 and any(record.name not in ("", record.id) for record in records):
         columns["name"] = _texts([record.name or record.id for record in records], hits.motif)
@@ -51,4 +54,4 @@ def hit_table(
 
 
 def _texts(choices: Any, indices: np.ndarray) -> Any:
-    return pd.Series([*choices, ""]).array.take(indices.astype(np.intp))
+    return pd.array([*choices], dtype=_TEXT).take(indices.astype(np.intp))

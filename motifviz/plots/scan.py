@@ -164,7 +164,7 @@ def pvalue_errors(scan: SiteScan, motif: int | str = 0) -> Chart:
 @plot
 def proposal_logos(scan: SiteScan, motif: int | str = 0, method: str = "tilted") -> Chart:
     """Four of the ten components that sampling draws from, from the background to the motif (the paper's Fig. 1)."""
-    return logo_rows.chart(scan.proposal(motif, method)[::3], row_height=62)
+    return logo_rows.chart(scan.proposal(motif, method)[::3])
 
 
 def _by_method(scan: SiteScan, motif: int | str) -> dict[Any, np.ndarray]:

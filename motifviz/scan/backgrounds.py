@@ -27,18 +27,21 @@ def choose_background(
     there are too few for any. For ``both_strands`` a word and its reverse complement get the same chance.
     """
     alphabet = source.alphabet
-    if isinstance(value, str) and value != "uniform" and value in NAMES:
-        if value != "auto":
-            counts = _count(source, int(value[-1]), progress or Progress())
-        else:
-            counts = _simplest(_count(source, 2 if alphabet.size <= 4 else 0, progress or Progress()))
-            if counts is None:
-                return Background.uniform(alphabet)
-        return Background.from_counts(counts, alphabet, both_strands=both_strands)
-    given = given_background(value, alphabet)
-    if both_strands and alphabet.is_nucleotide:
-        return Background((given.words + np.flip(given.words).T) / 2, alphabet)
-    return given
+    mirrored = both_strands and alphabet.is_nucleotide
+    if not (isinstance(value, str) and value != "uniform" and value in NAMES):
+        given = given_background(value, alphabet)
+        return Background(_mirror(given.words), alphabet) if mirrored else given
+    order = int(value[-1]) if value != "auto" else 2 if alphabet.size <= 4 else 0
+    counts = _count(source, order, progress or Progress())
+    counts = _mirror(counts) if mirrored else counts
+    counts = _simplest(counts) if value == "auto" else counts
+    if counts is None:
+        return Background.uniform(alphabet)
+    return Background.from_counts(counts, alphabet, both_strands=both_strands)
+
+
+def _mirror(words: NDArray) -> NDArray:
+    return (words + np.flip(words).T) / 2
 
 
 def given_background(value: Any, alphabet: Alphabet) -> Background:
@@ -68,7 +71,7 @@ def _count(source: Sequences | Streamed, order: int, progress: Progress) -> NDAr
     return counts
 
 
-def _simplest(counts: NDArray[np.int64]) -> NDArray[np.int64] | None:
+def _simplest(counts: NDArray) -> NDArray | None:
     """The counts of the order with the best BIC, or None if there are too few for any."""
     size, total = counts.shape[0], int(counts.sum())
     best, chosen = -np.inf, None

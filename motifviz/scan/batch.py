@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motifviz.core.alphabet import Alphabet
+from motifviz.core.information import Floats
 from motifviz.core.jit import kernel
 from motifviz.scan.chunks import Chunk
 from motifviz.scan.hits import Hits
@@ -66,15 +67,10 @@ class Batch:
 
     def scan(self, chunk: Chunk, runs: Integers, pieces: Integers, rules: Rules) -> Hits:
         """The hits in ``chunk``, given its runs, by motif and position."""
-        rows = scan_tracks(
-            self.tracks, chunk.codes, runs, both_strands=rules.both_strands, best=rules.best and not self.rescored,
-            portable=rules.portable, most=MAX_HITS,
-        )  # fmt: skip
-        if rows is None:
-            raise ValueError(TOO_MANY)
         if self.rescored:
-            rows, scores = self._rescore(chunk, rows, rules.best)
+            rows, scores = self._rescore(chunk, runs, rules, *self.rescored)
         else:
+            rows = _windows(self.tracks, chunk, runs, rules)
             scores = rows[:, 4] / self.steps[rows[:, 0]]
         track, run, position, strand, _ = rows.T
         if rules.merge_strands and rules.both_strands:
@@ -94,28 +90,41 @@ class Batch:
         sequence = chunk.sequences[piece].astype(np.int32)
         return Hits(self.motifs[track], sequence, start, start + widths, strand > 0, scores, sites)
 
-    def _rescore(self, chunk: Chunk, rows: Integers, best: bool) -> tuple[Integers, NDArray]:
-        """The windows whose true score passes, and those scores."""
-        assert self.rescored is not None
-        scorer, threshold = self.rescored
-        gaps, scores, kept = self.gaps[rows[:, 0]], np.empty(len(rows)), [np.empty(0, np.int64)]
-        for gap in np.unique(gaps).tolist():
-            chosen = np.flatnonzero(gaps == gap)
-            rows[chosen, 0] = rows[chosen[0], 0]  # The components of a mixture become one track.
-            chosen = chosen[np.unique(2 * rows[chosen, 2] + rows[chosen, 3], return_index=True)[1]]
-            windows = np.lib.stride_tricks.sliding_window_view(chunk.codes, scorer.model.width + gap)
-            for part in np.split(chosen, range(_RESCORED, chosen.size, _RESCORED)):
-                words, reverse = windows[rows[part, 2]], rows[part, 3] > 0
+    def _rescore(
+        self, chunk: Chunk, runs: Integers, rules: Rules, scorer: Scorer, threshold: float
+    ) -> tuple[Integers, Floats]:
+        """The windows whose true score passes, and those scores. One track at a time, since all may survive it."""
+        kept, tops = [], np.full(len(runs), threshold - 2e-9)
+        for track, gap in enumerate(self.gaps.tolist()):
+            alone = self.tracks._replace(index=self.tracks.index[track : track + 1])
+            rows = _windows(alone, chunk, runs, rules._replace(best=False))
+            rows[:, 0] = np.searchsorted(self.gaps, gap)  # The components of a mixture become one track.
+            scores = np.empty(len(rows))
+            for first in range(0, len(rows), _RESCORED):
+                part = rows[first : first + _RESCORED]
+                words = np.lib.stride_tricks.sliding_window_view(chunk.codes, scorer.model.width + gap)[part[:, 2]]
+                reverse = part[:, 3] > 0
                 words[reverse] = 3 - words[reverse, ::-1]
-                scores[part] = scorer.gapped_scores(words, gap)
-            chosen = chosen[scores[chosen] >= threshold - 2e-9]
-            if best:
-                tops = np.full(rows[:, 1].max() + 1, -np.inf)
-                np.maximum.at(tops, rows[chosen, 1], scores[chosen])
-                chosen = chosen[scores[chosen] == tops[rows[chosen, 1]]]
-            kept.append(chosen)
-        chosen = np.concatenate(kept)
-        return rows[chosen], scores[chosen]
+                scores[first : first + _RESCORED] = scorer.gapped_scores(words, gap)
+            if rules.best:
+                np.maximum.at(tops, rows[:, 1], scores)
+            passing = scores >= tops[rows[:, 1]]
+            kept.append((rows[passing], scores[passing]))
+            if sum(len(rows) for rows, _ in kept) > MAX_HITS:
+                raise ValueError(TOO_MANY)
+        rows, scores = (np.concatenate(parts) for parts in zip(*kept, strict=True))
+        once = np.unique((rows[:, 0] * chunk.codes.size + rows[:, 2]) * 2 + rows[:, 3], return_index=True)[1]
+        return rows[once], scores[once]
+
+
+def _windows(tracks: Tracks, chunk: Chunk, runs: Integers, rules: Rules) -> Integers:
+    rows = scan_tracks(
+        tracks, chunk.codes, runs, both_strands=rules.both_strands, best=rules.best, portable=rules.portable,
+        most=MAX_HITS,
+    )  # fmt: skip
+    if rows is None:
+        raise ValueError(TOO_MANY)
+    return rows
 
 
 @kernel

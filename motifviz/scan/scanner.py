@@ -83,7 +83,10 @@ class Scanner:
         progress = progress or Progress()
         progress.start("Computing p-values", len(records))
         # Sampling takes a hundred times as long as a PWM's table, and progress and cancel come between batches.
-        step = _BATCH if model in ("auto", "pwm") and method in ("auto", "exact") else _BATCH // 10
+        tables = model in ("auto", "pwm") and method in ("auto", "exact")
+        step = _BATCH if tables else _BATCH // 10
+        if tables and background.words.size <= 64 and not (workers and workers.executor):
+            workers = Workers(1)  # Small tables are mostly Python's work, which threads would only fight over.
         fit = functools.partial(fit_site_model, kind=model, prior=background.frequencies, seed=seed, **fitting)
         tail = functools.partial(score_tail, method=method, pvalue=pvalue, draws=draws, seed=seed)
         prepare = functools.partial(_prepare, fit, tail, background, pvalue)

@@ -39,9 +39,9 @@ def answer(
     if qvalue is not None or not count:
         return said + "."
     sure = int((result.qvalues[passing] <= CONVINCING_Q).sum())
-    stand = "None stands" if not sure else "1 stands" if sure == 1 else f"{sure:,} stand"
+    stand = "none stands" if not sure else "1 stands" if sure == 1 else f"{sure:,} stand"
     scope = " for each motif" if several and not result.pooled else ""
-    return f"{said}. {stand} out from chance, at a false discovery rate of {CONVINCING_Q:.0%}{scope}."
+    return f"{said}. Of these, {stand} out at a false discovery rate of {CONVINCING_Q:.0%}{scope}."
 
 
 def notes(result: ScanResult, records: Sequence[MotifRecord], asked: Any, pvalue: float | None) -> list[str]:

@@ -1,5 +1,6 @@
 """The vector step of the scanner's filter: 64 windows at once, on both strands, with the host's byte shuffle."""
 
+import functools
 from typing import Any
 
 import numba
@@ -20,6 +21,7 @@ _CONFIG: Any = numba.config
 _BYTE, _WORD, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
+@functools.cache
 def host_shuffle() -> tuple[str, int] | None:
     """The shuffle of the processor that numba compiles for, and its bytes; None if there is none.
 
@@ -30,10 +32,11 @@ def host_shuffle() -> tuple[str, int] | None:
     from numba.core.registry import cpu_target
 
     triple, _, features = cpu_target.target_context.codegen().magic_tuple()
-    return _choose(triple, features)
+    return choose_shuffle(triple, features)
 
 
-def _choose(triple: str, features: str) -> tuple[str, int] | None:
+def choose_shuffle(triple: str, features: str) -> tuple[str, int] | None:
+    """The widest shuffle of a processor, given as LLVM describes it."""
     if triple.startswith(("aarch64", "arm64")):  # Every 64-bit Arm has it, and macOS lists no features.
         return _SHUFFLES["+neon"]
     present = features.split(",") if triple.startswith("x86_64") else []

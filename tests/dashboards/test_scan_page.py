@@ -1,0 +1,83 @@
+import pandas as pd
+import pytest
+
+import motifviz as mv
+from motifviz.dashboards.pages import PAGES
+from motifviz.dashboards.scan import ScanPage
+from motifviz.models import examples
+
+
+def opened(**query):
+    return ScanPage(PAGES["scan"].example.result().copy(), query)
+
+
+def reproduced(page):
+    names = {"mv": mv}
+    exec(page.code(page.model), names)
+    return names["scan"].hits
+
+
+def test_the_slider_moves_everything_without_a_scan():
+    page = opened()
+    result = page.model.result
+    for pvalue in (1e-8, 1e-3):
+        page.controls["pvalue"].set(pvalue)
+        count = (result.found.pvalues <= pvalue).sum()
+        assert page.model.result is result
+        assert len(page.hits.frame) == count
+        assert f"{count:,} sites" in page.answer.text
+        assert sum(layer.positions["x"].size for layer in page.charts["map"].chart.layers[2:]) == min(count, 1000)
+        assert page.charts["chance"].chart.layers[-1].positions["x"] == pvalue
+    page.controls["qvalue"].set(0.05)
+    pd.testing.assert_frame_equal(reproduced(page), page.model.hits)
+
+
+def test_gene_names_may_come_before_their_genome():
+    page = opened()
+    page.controls["sequences"].give(mv.Content("lexA\nrecA\nsulA\n"))
+    page.controls["genome"].menu.enter("E. coli K-12 (bundled)")
+    assert set(page.hits.frame.sequence) == set(page.hits.frame.gene) == {"lexA", "recA", "sulA"}
+
+
+def test_a_library_lists_its_motifs_and_a_click_shows_one():
+    page = opened(motif="JASPAR: urochordates", sequences="CRP promoters (E. coli)", pvalue="0.001")
+    page.select(3)
+    assert page.summary.frame["name"].iloc[3] in page.charts["logo"].chart.title
+    page.controls["model"].set("tree")
+    assert "aligned sites" in page.controls["model"].field.error
+    pd.testing.assert_frame_equal(reproduced(page), page.model.hits)
+
+
+def test_a_large_scan_waits_and_too_large_a_one_is_refused():
+    page = opened(motif="All of JASPAR", pvalue="0.001")
+    assert "Press Scan" in page.answer.text
+    page.runner.start()
+    assert "lower the threshold" in page.runner.message.text
+
+
+def test_a_path_that_a_visitor_names_is_not_read(tmp_path):
+    (path := tmp_path / "private.fa").write_text(">private\n" + "ACGT" * 20)
+    page = opened(sequences=str(path), genome=str(path), frequencies=str(path), background=str(path))
+    page.controls["sequences"].give(mv.Content(str(path)))
+    assert page.model.sequences is examples.ecoli_genome()
+    assert page.model.background == "auto"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"motifs": examples.lexa(), "sequences": ["NNNN", "ACGT"]},
+        {"motifs": mv.Motif.from_sites(["A"]), "sequences": ["ACGT"], "best": True},
+        {"motifs": mv.Motif.from_sites(["GDSGGP", "GDSGSP"], alphabet="protein"), "sequences": ["MKCQGDSGGPLV"]},
+        {
+            "motifs": mv.Motif.from_counts(examples.lexa().counts, spacer=mv.Spacer(10, 0, (0.8, 0.2))),
+            "sequences": examples.crp(),
+            "qvalue": 0.5,
+        },
+    ],
+)
+def test_any_model_has_a_page(settings):
+    page = mv.SiteScan(**settings).dashboard()
+    assert page.problem.text == page.runner.message.text == ""
+    assert (" has " if settings else "Choose") in page.answer.text
