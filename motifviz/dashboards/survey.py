@@ -28,7 +28,7 @@ MAX_SIZE = 10_000
 MAX_MOTIFS = 20_000
 _UNASKED = 300_000
 """Surveys of up to this many null motifs in all run without a click."""
-_FIRST = "fungi"
+_FIRST = "nematodes"  # A whole group that is surveyed in a second or two.
 _HEADINGS = {
     "id": "Id", "name": "Name", "n_sites": "Sites", "width": "Width", "ic": "IC (bits)", "igc": "IGC",
     "maxent_igc": "Null IGC", "igc_percentile": "Percentile", "log10_pvalue": "log₁₀ p", "structure": "Structure",

@@ -110,7 +110,7 @@ class NullEnsemble(Model):
         """Take the size and IC of ``motif``, and its GC if that is being controlled."""
         by_gc = self.gc is not None and motif.alphabet.is_nucleotide
         matched = Ensemble.matching(motif.counts, by_gc=by_gc)
-        twin = NullEnsemble(**self.param.values() | _shape_of(motif) | {"ic": matched.ic, "gc": matched.gc})
+        twin = type(self)(**self.param.values() | _shape_of(motif) | {"ic": matched.ic, "gc": matched.gc})
         self.adopt(twin)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -169,8 +169,8 @@ class NullEnsemble(Model):
         if "lam" in changed and lam is not None:
             return Ensemble.at_lam(self._column, self.width, lam, gc)
         share = 0.5 if old["ic"] is None else old["ic"] / old["width"] / Alphabet.of(old["alphabet"]).max_ic
-        ic = old["ic"] if changed.isdisjoint(_SHAPE) else _nearest_ic(values, share)
-        return Ensemble.solved(self._column, self.width, ic, gc)
+        kept: Any = old["ic"] if changed.isdisjoint(_SHAPE) else _nearest_ic(values, share)
+        return Ensemble.solved(self._column, self.width, kept, gc)
 
     def _restore(self) -> None:
         self._end_batch()

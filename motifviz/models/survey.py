@@ -115,7 +115,7 @@ class Survey(Job):
         table = pd.DataFrame(rows, columns=pd.Index(COLUMNS))
         if assumed := sum(record.n_assumed for record in chosen.records):
             notes += (f"The number of sites is assumed for {counted(assumed, 'motif')}, and the results depend on it.",)
-        if failed := int(table["uniform_igc"].isna().sum()):
+        if failed := sum("uniform_igc" not in row for row in rows):
             notes += (f"Values are missing for {counted(failed, 'motif')}; the note column says why.",)
         self.results = Results(settings, chosen, table, notes)
 
@@ -166,7 +166,7 @@ class Survey(Job):
 
     def correlation(self, x: str = "maxent_igc", y: str = "igc") -> float:
         """Pearson's r between two columns of :attr:`table`; NaN for fewer than three motifs."""
-        return float(self.table[[x, y]].astype(np.float64).corr(min_periods=3).to_numpy()[0, 1])
+        return float(self.table.loc[:, [x, y]].astype(np.float64).corr(min_periods=3).to_numpy()[0, 1])
 
     @property
     def verdict(self) -> str:

@@ -155,9 +155,9 @@ class Column:
             places = np.arange(steps + 1)[None]
         else:
             weights, scores = (np.take_along_axis(rows, places, 1) for rows in (weights, scores))
-        if (cells := places.shape[1] - 1) > MAX_CELLS:
+        if (last := places.shape[1] - 1) > MAX_CELLS:
             return self.cumulants(lam, mu, MAX_CELLS)
-        length, damping, reading = (_kept_reader if cells <= _KEPT_CELLS else reader)(cells, self.n_letters)
+        length, damping, reading = (_kept_reader if last <= _KEPT_CELLS else reader)(last, self.n_letters)
         pairs = [(0, 0), (0, 1), (1, 1)] if self.by_gc else [(0, 0)]
         left, right = np.array(pairs).T
         product = None
@@ -203,15 +203,15 @@ def _occupied(weights: Floats, sizes: Floats) -> np.ndarray | None:
     return np.r_[: short - reach, steps - reach : steps + 1][None] if short < steps else None
 
 
-def _deviance(counts: Floats, expected: Floats) -> Floats:
-    return special.xlog1py(counts, counts / expected - 1) - (counts - expected)
+def _deviance(counts: np.ndarray, expected: np.ndarray) -> Floats:
+    return np.asarray(special.xlog1py(counts, counts / expected - 1) - (counts - expected), np.float64)
 
 
-def _terms(column: Column, cells: int, conserved: bool) -> tuple[Floats, Floats, Floats, float, float]:
+def _terms(column: Column, cells: int, conserved: bool) -> tuple[np.ndarray, Floats, Floats, float, float]:
     """What the factors are made of. Scores are 0 at the nearer end of IC's range, where precision matters."""
     n_sites, shares = column.n_sites, column.shares
-    share = np.arange(cells + 1) / cells
-    counts = np.arange(cells + 1) * (n_sites / cells)
+    share = np.arange(cells + 1, dtype=np.float64) / cells
+    counts = np.arange(cells + 1, dtype=np.float64) * (n_sites / cells)
     rarest = float(shares.min())
     rate = 1 / (math.e * rarest) * n_sites if conserved else n_sites
     logs = counts * np.log(shares * rate) - special.gammaln(counts + 1)

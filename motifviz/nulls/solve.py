@@ -112,7 +112,7 @@ def _descend(column: Column, point: np.ndarray, goal: np.ndarray, free: list[int
         dual = found.log_z - at[free] @ wanted[free]
         if 0 not in free and math.isfinite(at[0]):
             dual += at[0] * found.offset
-        return dual, (wanted - found.excess)[free], found.covariance[np.ix_(free, free)]
+        return float(dual), (wanted - found.excess)[free], found.covariance[np.ix_(free, free)]
 
     rough = not exact and column.n_sites > COARSE_CELLS
     dual, miss, covariance = measure(point)

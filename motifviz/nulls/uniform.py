@@ -8,11 +8,14 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from motifviz.core.information import Floats
 from motifviz.nulls.classes import SMALL_TABLE, class_table, count_classes, totals_above
 from motifviz.nulls.column import TIE, Column
-from motifviz.nulls.maxent import Columns, ColumnSampler, Counts
+from motifviz.nulls.maxent import Columns, ColumnSampler
+
+Rows = NDArray[np.intp]
 
 MAX_DEFAULT_EPSILON = 0.5
 MAX_PROPOSED_COUNTS = 2_000_000_000
@@ -32,7 +35,7 @@ class LastColumn:
         self._tails = np.append(np.logaddexp.accumulate(plain[::-1])[::-1], -np.inf)
         self._bounds: dict[float, float] = {}
 
-    def complete(self, others: Floats, window: tuple[float, float], rng: np.random.Generator) -> tuple[Counts, Counts]:
+    def complete(self, others: Floats, window: tuple[float, float], rng: np.random.Generator) -> tuple[Rows, Rows]:
         """Which of the totals ``others`` are accepted, and the row of the table that completes each."""
         span = window[1] - window[0]
         starts = self._sign * (window[self._sign < 0] - others)

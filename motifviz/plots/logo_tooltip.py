@@ -25,17 +25,17 @@ return "data:image/svg+xml," + encodeURIComponent(svg)
 
 
 def logo_column(records: Iterable[MotifRecord]) -> list[str]:
-    """The first entry of a layer's ``hover``. Give the layer ``hooks=[show_logos]`` too."""
+    """The first entry of a layer's ``hover``. Give the chart the option ``hooks=[show_logos]`` too."""
     return [_packed(record) for record in records]
 
 
 def show_logos(plot: Any, element: Any) -> None:
     """A HoloViews hook that turns :func:`logo_column` into a picture, and shows one point at a time."""
-    from bokeh.models import CustomJSHover
+    from bokeh.models import CustomJSHover, HoverTool
 
-    hover = plot.handles["hover"]
-    tooltips = [("Logo", '<img alt="logo" src="@tip0{custom}">'), *hover.tooltips[1:]]
-    hover.update(tooltips=tooltips, formatters={"@tip0": CustomJSHover(code=_DRAW)}, limit=1)
+    for hover in plot.state.select(HoverTool):
+        tooltips = [("Logo", '<img alt="logo" src="@tip0{custom}">'), *hover.tooltips[1:]]
+        hover.update(tooltips=tooltips, formatters={"@tip0": CustomJSHover(code=_DRAW)}, limit=1)
 
 
 @functools.lru_cache(8192)

@@ -73,7 +73,7 @@ def _scatter(survey: Survey, x: str, y: str, xlabel: str, ylabel: str) -> Chart:
         hover: dict[str, Any] = {"Logo": logo_column(records[row] for row in rows)}
         hover |= {"Motif": names[rows], "Sites": part["n_sites"].map("{:,}".format)}
         hover |= {"IGC percentile": part["igc_percentile"].map("{:.1%}".format)}
-        style = {"marker": marker, "alpha": 0.7, "nonselection_alpha": 0.7, "hooks": [show_logos]}
+        style = {"marker": marker, "alpha": 0.7, "nonselection_alpha": 0.7}
         layers.append(points(part[x], part[y], color=color, label=structure.capitalize(), hover=hover, **style))
     right, top = _ceiling(table, x), _ceiling(table, x, y)
     r = survey.correlation(x, y)
@@ -83,7 +83,7 @@ def _scatter(survey: Survey, x: str, y: str, xlabel: str, ylabel: str) -> Chart:
     ]
     return Chart(
         layers, xlabel=xlabel, ylabel=ylabel, xlim=(0, right), ylim=(0, top), height=_HEIGHT,
-        options={"legend_position": "top_left"},
+        options={"legend_position": "top_left", "hooks": [show_logos]},
     )  # fmt: skip
 
 

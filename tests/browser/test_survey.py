@@ -15,13 +15,13 @@ def plotted(visitor):
 
 def test_hover_click_filter_and_download(app, visitor):
     visitor.open(f"{app}/survey")
-    fungi = mv.jaspar("fungi")
-    assert plotted(visitor) == len(fungi)
+    worms = mv.jaspar("nematodes")
+    assert plotted(visitor) == len(worms)
     assert "AUC" in visitor.answer.inner_text()
 
     monomers = visitor.chart("observed")[2]
     top = max(range(len(monomers["y"])), key=monomers["y"].__getitem__)
-    motif, logo = fungi[monomers["tip1"][top]], visitor.page.get_by_alt_text("logo")
+    motif, logo = worms[monomers["tip1"][top]], visitor.page.get_by_alt_text("logo")
 
     def hovered():
         visitor.page.mouse.move(0, 0)
@@ -37,8 +37,8 @@ def test_hover_click_filter_and_download(app, visitor):
     opened.value.locator(".answer").first.wait_for()
     opened.value.close()
 
-    visitor.type("Least IC (bits)", 16)
-    kept = sum(motif.ic >= 16 for motif in fungi)
+    visitor.type("Least IC (bits)", 13)
+    kept = sum(motif.ic >= 13 for motif in worms)
     visitor.until(lambda: plotted(visitor) == kept)
     name, content = visitor.download("Table (TSV)")
     assert (name, content.count(b"\n")) == ("survey.tsv", kept + 1)
