@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import re
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -37,6 +38,7 @@ SMALL_BYTES = 16_000_000
 """A file that unpacks to less is read once and kept, since cutting and scanning it again then cost nothing."""
 
 _PIECE = 1 << 20
+_FASTA_START = re.compile(rb"(?:\xef\xbb\xbf)?(?!##gff)(?:\s|[;#][^\r\n>]*+[\r\n])*+>")
 _GZIP_RATIO = 3.3
 
 
@@ -94,12 +96,10 @@ class Genome:
     @functools.cached_property
     def is_streamed(self) -> bool:
         """Whether this is a 2bit or large FASTA file, which is read afresh for each use."""
-        if not self._head.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b">", b";", b"#", *TWO_BIT_SIGNATURES)):
-            return False
+        if self._is_two_bit or not _FASTA_START.match(self._head):
+            return self._is_two_bit
         with naming(self.source):
-            return self._is_two_bit or (
-                not self._head.startswith(b"##gff") and len(read_head(self.source, SMALL_BYTES)) == SMALL_BYTES
-            )
+            return len(read_head(self.source, SMALL_BYTES)) == SMALL_BYTES
 
     @functools.cached_property
     def _whole(self) -> Sequences:

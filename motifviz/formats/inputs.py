@@ -22,6 +22,7 @@ from motifviz.formats.source import (
 )
 
 _WORD = re.compile(r'[^\s,;"]+')
+_GFF_ROW = re.compile(r"^(?:[^\t\n]++\t){3}\d++\t\d++\t[^\t\n]++\t[-+.?]\t[012.]\t", re.MULTILINE)
 _BASES = re.compile(r"(?i)[ACGTUN]{10}")
 
 
@@ -67,6 +68,8 @@ def read_input(
             return Genome(source, skip_masked=skip_masked).load()
         text = read_text(source)
         is_table = not sequence_layout(text)[0]
+        if is_table and _GFF_ROW.search(text[:100_000]):
+            raise ValueError("this is GFF or GTF; give it as the annotation, with gene names, or convert it to BED")
         has_bases = bool(_BASES.search(text[:10_000]))
         if annotation is not None and not isinstance(annotation, Annotation):
             annotation = read_annotation(annotation)

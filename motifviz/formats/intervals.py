@@ -112,6 +112,8 @@ def _any_columns(text: str) -> _Table:
         raise ValueError("no intervals were found; give BED or narrowPeak: chromosome, start and end on each line")
     if first:
         notes.append(f"Took {counted(first, 'line')} at the top for headings, from {shown(' '.join(rows[0][1]))}.")
+    if any("abs_summit" in cells for _, cells in rows[:first]):
+        raise ValueError("this is MACS's table, whose coordinates count from 1; give the narrowPeak file beside it")
     rows = rows[first:]
     for number, cells in rows:
         while len(cells) > 3 and not cells[-1]:

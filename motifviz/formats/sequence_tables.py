@@ -13,6 +13,7 @@ from motifviz.formats.source import numbered_lines, shown
 Rows = list[tuple[int, list[str]]]
 
 _SAMPLE = 200
+_WRAPS = (50, 60, 70, 80)
 _BASES = str.maketrans("", "", "ACGTUNacgtun-. ")
 _LETTERS = re.compile(r"[A-Za-z*.~\- ]+")
 _COUNTER = re.compile(r"\d{1,12}[.):]?")
@@ -66,7 +67,12 @@ def parse_sequence_table(text: str) -> Texts:
         if whole := _numbered_blocks(rows):
             return whole
         rows = _join_blocks(rows)
-    return _columns(rows)
+    texts = _columns(rows)
+    *full, last = (len(letters) - letters.count(" ") for letters in texts.letters)
+    if not any(texts.names) and len(full) > 1 and set(full) == {full[0]} and full[0] in _WRAPS and last < full[0]:
+        note = f"Joined the lines, which are wrapped at {full[0]} letters; to keep them apart, give FASTA headers."
+        return Texts([""], ["".join(texts.letters)], "wrapped lines", [*texts.notes, note])
+    return texts
 
 
 def _is_bases(cell: str) -> bool:

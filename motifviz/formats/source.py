@@ -17,6 +17,7 @@ TWO_BIT_SIGNATURES = (b"\x43\x27\x41\x1a", b"\x1a\x41\x27\x43")
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _WRAPPING = re.compile(r'^(```\w*|"?sep=.?"?)[ \t,;]*$', re.MULTILINE)
+_DELIMITED = re.compile(r"^[^\t;,\n]*+[\t;,].*", re.MULTILINE)
 _THOUSANDS = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}(?!\d))")
 _CELL_SHAPE = bytes(ord("," if byte in b"\t,;" else " " if byte in b" \n|:=" else "x") for byte in range(256))
 _NOT_TEXT = {
@@ -169,8 +170,8 @@ def decode(data: bytes) -> str:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "`" in text or text.startswith(("sep=", '"sep=')):
         text = _WRAPPING.sub("", text)
-    if not text.isascii() and any(mark in text for mark in "\t;,"):
-        text = _THOUSANDS.sub("", text)
+    if "\xa0" in text or "\u202f" in text:  # In a delimited table's cells, these spaces set off thousands.
+        text = _DELIMITED.sub(lambda line: _THOUSANDS.sub("", line[0]), text)
     # Joined files have byte-order marks inside; word processors and web pages add the others.
     for mark, plain in (("\ufeff", ""), ("\u200b", ""), ("\xa0", " "), ("\x1a", "")):
         text = text.replace(mark, plain)

@@ -120,6 +120,12 @@ def test_a_large_genome_takes_little_memory_and_leaves_no_files(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_only_fasta_is_streamed(monkeypatch):
+    monkeypatch.setattr(genome_module, "SMALL_BYTES", 1)
+    assert list(open_input(Content("# my sites\nACGT\nGGCC"))) == ["ACGT", "GGCC"]
+    assert open_input(Content("# my sites\n\n>a\nACGT")).lengths == {"a": 4}
+
+
 def test_the_bundled_genome_pickles_without_its_letters():
     assert ecoli_genome().lengths == {"NC_000913.3": 4_641_652}
     assert len(data := pickle.dumps(ecoli_genome())) < 1000

@@ -69,6 +69,8 @@ def test_the_anchor_is_the_summit_on_either_strand(peak_width):
         ("chr1\t1.23457e+08\t1.23457e+08", "has been rounded"),
         ("chr1\t1.23E+08\t1.24E+08", "has been rounded"),
         ("chr1\t1\t9\nchr1\t30", "line 2: .* is not a chromosome, a start and an end"),
+        ("# MACS\nchr\tstart\tend\tlength\tabs_summit\nchr1\t11\t30\t20\t15", "give the narrowPeak"),
+        (naive.gff3(GENES), "give it as the annotation"),
         ("chr1\t5\t6", "give a peak width"),
         ("chr9\t1\t9", "has no chr9, only chr1, chrM"),
         ("chr1\t1000\t1009", "past the ends"),

@@ -64,6 +64,8 @@ def test_files_as_users_save_them_give_the_same_sequences(data):
         (f"1 {A[:10]} {A[10:]}", [A]),
         ("peptide\nMKVLAAGIVW\nMEEPQSDPSV", ["MKVLAAGIVW", "MEEPQSDPSV"]),
         ("id,sequence\nTP53,MEEPQSDPSV\nMYC,MPLNVSFTNR", ["MEEPQSDPSV", "MPLNVSFTNR"]),
+        (f"{B * 3}\n{B * 3}\n{A}", [B * 6 + A]),
+        (f"{B * 3}\n{B * 3}\n{B * 3}", [B * 3] * 3),
         ("acgu\nUUAG", ["ACGU", "UUAG"]),
     ],
 )
