@@ -82,15 +82,16 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
             *more_settings(self, self.inputs),
         ]
         self.answer = self.text(lambda run: _answer(run, self.unread), kind="answer")
-        self.top, details = self._overview(), self._details()
+        self._cards = self._overview()
+        self.top, self.details = grid(*self._cards), self._details()
         self.output(
             lambda run: (run.has_result and bool(run.motifs), run.stale or bool(self.unread)),
-            lambda state: self._dim(details, *state),
+            lambda state: self._dim(*state),
         )
         known = card("Which known motifs are enriched?", column(self.known.runner, max_width=340), self.known.results)
-        return controls, [self.answer, self.top, details, grid(known, columns=1)]
+        return controls, [self.answer, self.top, self.details, grid(known, columns=1)]
 
-    def _overview(self) -> Any:
+    def _overview(self) -> tuple[Any, ...]:
         def from_run(compute: Callable[[DiscoveryRun], Any]) -> Callable[[DiscoveryRun], Any]:
             return self._of_motif(lambda run, number: compute(run))
 
@@ -107,7 +108,7 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
         }
         logos = from_run(lambda run: plots.motif_logos.chart(run.record.discovery.motifs))
         notes = self.text(from_run(lambda run: " ".join(run.notes)), on=("_record",))
-        return grid(
+        return (
             card("Motifs", self.chart("logos", logos, on=("_record",)), notes),
             card(
                 "Site map",
@@ -157,7 +158,7 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
         return grid(
             card(
                 "In detail", chooser, text(lambda run, n: plots.caption(run.found(n), n), "title"),
-                text(lambda run, n: f"{run.found(n).verdict} {findings.statistics_sentence(run, n)}".strip()),
+                text(_standing),
                 send_buttons(self, self._motif, "motif", "power", "scan"), logo_downloads(self, self._motif),
                 Switch(self, "pairs", "Show neighbouring letters"), wide=True,
             ),
@@ -202,15 +203,17 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
     def _of_motif(self, compute: Callable[[DiscoveryRun, int], Any]) -> Callable[[DiscoveryRun], Any]:
         return lambda run: compute(run, self._number(run)) if run.has_result and run.motifs else None
 
-    def _dim(self, details: Any, found: bool, stale: bool) -> None:
-        for part in (self.top, details):
-            part.param.update(visible=found, styles=part.styles | {"opacity": "0.45" if stale else "1"})
+    def _dim(self, found: bool, stale: bool) -> None:
+        self.top.visible = self.details.visible = found
+        for part in (*self._cards, self.details):
+            _fade(part, stale)
 
     def _preview(self, preview: Preview) -> None:
         if preview.motifs:
             self.answer.text = "Searching. The logos are the best so far, and are untested; Cancel keeps them."
             self.charts["logos"].show(plots.motif_logos.chart(preview.motifs))
             self.top.visible = True
+            _fade(self._cards[0], False)
         if preview.trace:
             self.charts["trace"].show(plots.convergence.chart(preview.trace))
 
@@ -233,6 +236,10 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
         command = "" if model.stale else f"\n\n# In a terminal:\n# {' '.join(model.command.splitlines())}"
         shown = "plots.motif_logos(run.record.discovery.motifs) + plots.site_map(run)"
         return f"from motifviz.plots import discovery as plots\n\n{self.inputs.code(model)}{lines}{shown}{command}"
+
+
+def _fade(part: Any, faded: bool) -> None:
+    part.styles = part.styles | {"opacity": "0.45" if faded else "1"}
 
 
 def _is_small(run: DiscoveryRun) -> bool:
@@ -258,6 +265,11 @@ def _answer(run: DiscoveryRun, problem: str) -> str:
 
 def _last_page(run: DiscoveryRun) -> int:
     return max(1, len(run.record.sequences) - plots.MAP_ROWS + 1) if run.has_result else 1
+
+
+def _standing(run: DiscoveryRun, number: int) -> str:
+    verdict = run.found(number).verdict
+    return f"{verdict * (verdict != run.verdict)} {findings.statistics_sentence(run, number)}".strip()
 
 
 def _matches(run: DiscoveryRun, number: int) -> pd.DataFrame:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from motifviz.core.sequences import Sequences
-from motifviz.dashboards.discover_inputs import Given, Inputs, Reading
 from motifviz.dashboards.frame import Dashboard
 from motifviz.dashboards.links import motif_code
+from motifviz.dashboards.region_inputs import Given, Reading, RegionInputs
 from motifviz.dashboards.sources import MotifControl, SourceControl, describe_motifs
 from motifviz.formats.genome import Genome
 from motifviz.formats.inputs import annotation_in
@@ -39,7 +39,7 @@ def example(title: str) -> Given:
     return Given(make(), code, title)
 
 
-class ScanInputs(Inputs):
+class ScanInputs(RegionInputs):
     """The controls that set a scan's ``motifs``, ``sequences`` and ``annotation``."""
 
     def __init__(self, page: Dashboard[Any]) -> None:

@@ -133,7 +133,8 @@ def convergence(trace: Sequence[float]) -> Chart:
     steps = np.unique(np.linspace(0, len(trace) - 1, min(len(trace), _TRACE_POINTS)).round().astype(np.int64))
     scores = np.asarray(trace, np.float64)[steps]
     layers = [line(steps + 1, scores), points(steps[-1:] + 1, scores[-1:], size=6)]
-    return Chart(layers, xlabel="Step of the search", ylabel="Score", whole_x=True, height=170)
+    ticks = {float(step): f"{step:,}" for step in (1, max(1, len(trace)))}
+    return Chart(layers, xlabel="Step of the search", ylabel="Score", xticks=ticks, height=170)
 
 
 @plot
