@@ -191,8 +191,9 @@ class Dashboard(Viewer, Generic[M]):
             runner.cancel()
 
     def __panel__(self) -> Viewable:
-        sidebar = pn.Column(self.sidebar, width=290)
-        return pn.Row(sidebar, self.main, sizing_mode="stretch_width")
+        # The outputs scroll on their own, so that the sliders stay beside whichever plot is in view.
+        outputs = column(self.main, styles={"max-height": "82vh", "overflow-y": "auto"})
+        return pn.Row(pn.Column(self.sidebar, width=290), outputs, sizing_mode="stretch_width")
 
     def _model_changed(self) -> None:
         if not self._adopting:

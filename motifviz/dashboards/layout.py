@@ -22,8 +22,8 @@ def card(heading: str, *parts: Any, note: str = "", wide: bool = False) -> pn.Co
 
 
 def grid(*cards: Any, columns: int = 2) -> pn.Column:
-    """Cards side by side, ``columns`` to a row, or fewer where they would be narrower than 400 pixels."""
-    narrowest = f"max(min(400px, 100%), calc(100% / {columns} - 12px))"
+    """Cards side by side, ``columns`` to a row, or fewer where they would be narrower than 360 pixels."""
+    narrowest = f"max(min(360px, 100%), calc(100% / {columns} - 12px))"
     tracks = f"repeat(auto-fit, minmax({narrowest}, 1fr))"
     return column(
         *cards, styles={"display": "grid", "grid-template-columns": tracks, "gap": "12px"}, margin=(12, 0, 0, 0)

@@ -25,8 +25,12 @@ def drag_fast_and_compare(visitor):
     visitor.drag(SITES, 0.7, 0.2, 0.9, 0.4, steps=15)
     visitor.drag(IC, 0.5, 0.9, 0.1, 0.7, steps=15)
     null = mv.NullEnsemble.matching(mv.jaspar()["MA0139"])
-    null.param.update(n_sites=int(visitor.box(SITES).input_value()), ic=float(visitor.box(IC).input_value()))
-    visitor.until(lambda: shows(visitor, null))
+
+    def settled():
+        null.param.update(n_sites=int(visitor.box(SITES).input_value()), ic=float(visitor.box(IC).input_value()))
+        return shows(visitor, null) and 30 < null.n_sites < 50 and 20.5 < null.ic < 22  # Where the drags ended.
+
+    visitor.until(settled)
     expect(visitor.answer).to_have_text(null.verdict)
     assert visitor.chart("null_logos") != before
     assert float(visitor.box("Multiplier, λ").input_value()) == pytest.approx(null.lam, rel=1e-3)

@@ -38,11 +38,13 @@ export function render({model}) {
     return Number(/^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(plain) ? plain.replaceAll(",", "") : plain.replace(",", "."))
   }
 
-  let values = [], dragging = false, timer = null, unsent = false
+  let values = [], dragging = false, timer = null, unsent = false, awaited = []
   const send = () => {
     unsent = timer !== null
     if (unsent) return
-    model.send_msg({value: pair ? [...values].sort((a, b) => a - b) : values[0]})
+    const value = pair ? [...values].sort((a, b) => a - b) : values[0]
+    awaited.push(String(value))
+    model.send_msg({value})
     timer = setTimeout(() => { timer = null; if (unsent) send() }, PAUSE_MS)
   }
   const draw = () => values.forEach((value, i) => {
@@ -54,7 +56,10 @@ export function render({model}) {
     }
   })
   const follow = () => {
-    if (dragging || unsent) return
+    // An answer to an earlier report would make the handle jump back.
+    const answered = awaited.lastIndexOf(String(model.value))
+    awaited = answered < 0 ? [] : awaited.slice(answered + 1)
+    if (dragging || unsent || awaited.length) return
     values = pair ? [...model.value] : [model.value]
     draw()
   }
@@ -92,8 +97,12 @@ export function render({model}) {
       send()
     })
   })
-  model.on(["value", "start", "end"], follow)
-  model.on("error", () => { if (!model.error) follow() })
+  model.on("value", follow)
+  model.on(["start", "end"], draw)
+  model.on("error", () => {
+    if (model.error) awaited = []
+    else if (!awaited.length) follow()
+  })
   model.on(["label", "hint", "error", "disabled", "placeholder"], describe)
   describe()
   follow()
