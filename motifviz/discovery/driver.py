@@ -18,6 +18,7 @@ from motifviz.discovery.task import MAX_MOTIFS, Discovery, Engine, Found, Task
 from motifviz.discovery.verdict import judge, strength, with_verdict
 
 ENGINES = ("auto", "galf", "bml")
+_NOTHING_LEFT = "No motif was found: too little is left of the sequences without their repeats and unknown letters."
 _SPARE_MOTIFS = 2
 """Sought beyond those asked for when there is a control, in case the best are as common there."""
 
@@ -43,7 +44,10 @@ def discover(
     motifs = search_in(setup, workers, progress) if engine == "auto" else search(task, workers, progress)
     motifs = [_annotated(setup, found) for found in motifs if len(found.sites)]
     if engine == "auto":  # The published engines keep their own order.
-        motifs = sorted(motifs, key=lambda found: (bool(found.flags), -strength(setup, found)))[:wanted]
+        motifs = sorted(
+            motifs,
+            key=lambda found: (bool(found.flags), -(found.score if task.control is None else strength(setup, found))),
+        )[:wanted]
     result = Discovery(
         tuple(motifs),
         setup.background if engine == "auto" else task.background,
@@ -52,7 +56,7 @@ def discover(
     if not motifs and not progress.cancelled:
         return replace(
             result,
-            verdict="No motif was found: too little is left of the sequences without their repeats and unknown letters.",
+            verdict=_NOTHING_LEFT,
         )
     if task.settings.controls == 0 and not progress.cancelled:
         return replace(
@@ -77,6 +81,8 @@ def _annotated(setup: Setup, found: Found) -> Found:
 
 def _answer(task: Task, motifs: list[Found], nulls: list[float]) -> str:
     real = [number for number, found in enumerate(motifs, 1) if found.significant]
+    if not real and not np.isfinite(nulls).all():
+        return motifs[0].verdict
     if not real:
         alpha = task.settings.alpha
         # With the user's control the nulls are on another scale, and odds of 1 / alpha stand in.
@@ -95,6 +101,9 @@ def _notes(setup: Setup, engine: str, found: int, wanted: int) -> tuple[str, ...
         for mark, kind in ((SIMPLE, "of simple repeats"), (COPY, "that copy other stretches")):
             if letters := int(np.count_nonzero(setup.marks == mark)):
                 notes.append(f"{counted(letters, 'letter')} {kind} could not shape a motif, but may hold its sites.")
+        if setup.set_aside:
+            words = " and ".join(task.alphabet.decode(found.counts.argmax(1)) for found in setup.set_aside)
+            notes.append(f"The search passed over {words} as simple repeats.")
         if task.sequences.codes.size > 1.5 * SEARCH_LETTERS:
             fitted = "all of them" if task.sequences.codes.size <= FIT_LETTERS else f"{FIT_LETTERS:,} letters"
             notes.append(

@@ -83,7 +83,7 @@ def _flip_half(sequences: Sequences, sites: Sites, width: int) -> tuple[Sequence
 def describe_reach(task: Task, threshold: float) -> str:
     """Sentences on the weakest motif that these sequences could have revealed, and on what would help."""
     sequences, settings = task.sequences, task.settings
-    low, high = (sum(settings.blocks),) * 2 if settings.blocks else settings.width_range
+    low, high = settings.widths
     width = min(int(np.clip(USUAL_WIDTH, low, high)), int(task.room.max()))
     everywhere = weakest_detectable(task, threshold, width, 1.0)
     given = f"{counted(len(sequences), 'sequence')} of about {round(float(sequences.lengths.mean())):,} letters"

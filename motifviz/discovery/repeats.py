@@ -23,7 +23,7 @@ def find_repeats(sequences: Sequences, settings: Settings) -> NDArray[np.uint8]:
     codes, offsets, alphabet = sequences.codes, sequences.offsets, sequences.alphabet
     marks = np.zeros(codes.size, np.uint8)
     bits, large = np.log2(alphabet.size), codes.size > 300_000
-    narrowest, widest = (sum(settings.blocks),) * 2 if settings.blocks else settings.width_range
+    narrowest, widest = settings.widths
     long = max(LONG_COPY, widest + 10)
     short = max(SHORT_COPY, narrowest + 6) if alphabet.is_nucleotide else long
     slots = 1 << max(int(codes.size).bit_length() + (-1 if large else 1), 10)
@@ -40,17 +40,22 @@ def flags_for(found: Found, sequences: Sequences, marks: NDArray[np.uint8]) -> t
     if not len(found.sites):
         return ()
     under = marks[sequences.offsets[found.sites.sequence][:, None] + found.sites.positions(found.blocks)]
-    simple = (under == SIMPLE).mean() >= 0.4 or _is_periodic(found)
+    simple = (under == SIMPLE).mean() >= 0.4 or is_periodic(found)
     return (FLAGS[SIMPLE],) * bool(simple) + (FLAGS[COPY],) * bool((under == COPY).mean() >= 0.4)
 
 
-def _is_periodic(found: Found) -> bool:
+def is_periodic(found: Found) -> bool:
     """Whether nearly all the conserved columns repeat one letter, or a pair of them."""
     counts = found.counts
     at = np.flatnonzero(counts.max(1) >= 0.55 * counts.sum(1))
     letters = counts.argmax(1)[at]
-    agreeing = sum(np.bincount(letters[at % 2 == phase], minlength=1).max() for phase in range(2))
-    return at.size >= 6 and agreeing >= 0.92 * at.size
+    if at.size < 6:
+        return False
+    commonest = np.bincount(letters)
+    # The GC box, GGGGCGGGG, is nearly a run, so runs of G or C must be purer than others.
+    strong = found.alphabet.is_nucleotide and commonest.argmax() in (1, 2)
+    alternating = sum(np.bincount(letters[at % 2 == phase], minlength=1).max() for phase in range(2))
+    return bool(alternating >= 0.95 * at.size or (not strong and commonest.max() >= 0.85 * at.size))
 
 
 @kernel
@@ -73,10 +78,10 @@ def _mark_simple(codes: NDArray[np.uint8], offsets: Ints, size: int, least: int,
 
 @kernel
 def _mark_copies(
-    codes: NDArray[np.uint8], offsets: Ints, size: int, k: int, thinning: int, short: int, long: int, slots: int, stranded: bool,
-    marks: NDArray[np.uint8],
+    codes: NDArray[np.uint8], offsets: Ints, size: int, k: int, thinning: int, short: int, long: int, slots: int,
+    stranded: bool, marks: NDArray[np.uint8],
 ) -> None:  # fmt: skip
-    # Words of k letters are remembered where they first ended; with `thinning`, a quarter, chosen by their hash.
+    # Words of k letters are remembered where they first ended: all, or with `thinning` those of some hashes.
     keys, places, owners = np.zeros(slots, np.int64), np.zeros(slots, np.int32), np.zeros(slots, np.int32)
     bits = 1
     while 1 << bits < size:

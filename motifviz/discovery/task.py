@@ -67,6 +67,8 @@ class Settings:
                 raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))} or None, not {value!r}")
         if self.n_blocks == 1 and (self.blocks or self.gap):
             raise ValueError("blocks and gap describe a two-block motif, but n_blocks is 1; drop one or the other")
+        if self.palindrome and self.two_blocks:
+            raise ValueError("a palindrome has one block; drop palindrome, or drop blocks, gap and n_blocks")
         if not 1 <= self.n_motifs <= MAX_MOTIFS:
             raise ValueError(f"n_motifs must be from 1 to {MAX_MOTIFS}, not {self.n_motifs}")
         if self.controls is not None and not 0 <= self.controls <= MAX_CONTROLS:
@@ -80,9 +82,14 @@ class Settings:
         return self.n_blocks == 2 or self.blocks is not None or self.gap is not None
 
     @property
+    def widths(self) -> tuple[int, int]:
+        """The fewest and most columns, whether given as a range or as blocks."""
+        return (sum(self.blocks), sum(self.blocks)) if self.blocks else self.width_range
+
+    @property
     def shortest_site(self) -> int:
         """The fewest letters that a site can span."""
-        return (sum(self.blocks) if self.blocks else self.width_range[0]) + (self.gap[0] if self.gap else 0)
+        return self.widths[0] + (self.gap[0] if self.gap else 0)
 
 
 def _check_range(name: str, value: tuple[int, int], low: int, high: int) -> None:

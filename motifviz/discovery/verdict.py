@@ -8,13 +8,14 @@ import numpy as np
 
 from motifviz.core.parallel import Workers, generator
 from motifviz.core.progress import Progress
+from motifviz.core.sequences import Sequences
 from motifviz.core.wording import counted, format_pvalue
 from motifviz.discovery import contrast
 from motifviz.discovery.auto.engine import search as default_search
 from motifviz.discovery.auto.engine import search_in
 from motifviz.discovery.auto.setup import Setup
 from motifviz.discovery.controls import relabelled, shuffled
-from motifviz.discovery.task import Engine, Found, Task
+from motifviz.discovery.task import Engine, Found, Settings, Task
 
 ENOUGH_BETTER = 5
 """A motif's test stops once this many control sets have done as well (Besag & Clifford 1991)."""
@@ -36,6 +37,9 @@ class Test:
     """Control sets; 0 if the direct test settled it."""
     better: int = 0
     extrapolated: bool = False
+
+
+UNTESTABLE = Test(0.0, better=1)
 
 
 def strength(setup: Setup, found: Found) -> float:
@@ -60,21 +64,23 @@ def judge(
     ]
     nulls: list[float] = []
     if None in tests:
-        base = Task(
-            setup.clean if task.control is None else task.sequences,
-            replace(settings, n_motifs=1 if task.control is None else settings.n_motifs),
-            task.control,
+        # Control searches report to nobody, but stop when the user cancels or the answer is known.
+        quiet = Progress(lambda quiet: quiet.cancel() if progress.cancelled else None)
+        source = setup.clean if task.control is None else task.sequences
+        work = functools.partial(
+            _search_control, engine, source, task.control, settings, None if workers.executor else quiet
         )
-        for null in workers.map(functools.partial(_search_control, engine, base), range(most)):
-            nulls.append(null)
-            progress.advance()
+        for null in workers.map(work, range(most)):
             if progress.cancelled:
                 return [], nulls
+            nulls.append(null)
+            progress.advance()
             tests = [
-                test or _test(value, nulls, enough, most, settings.alpha)
+                test or sequential_test(value, nulls, enough, most, settings.alpha)
                 for test, value in zip(tests, strengths, strict=True)
             ]
             if None not in tests:
+                quiet.cancel()
                 break
     return [test for test in tests if test], nulls
 
@@ -94,24 +100,38 @@ def _test_directly(setup: Setup, motifs: list[Found]) -> list[Test | None]:
     return tests
 
 
-def _search_control(engine: Engine, task: Task, number: int) -> float:
-    rng = generator(task.settings.seed, _STREAM, number)
-    settings = replace(task.settings, seed=int(rng.integers(2**31)))
-    if task.control is None:
-        null = Task(shuffled(task.sequences, rng), settings)
+def _search_control(
+    engine: Engine,
+    sequences: Sequences,
+    control: Sequences | None,
+    settings: Settings,
+    progress: Progress | None,
+    number: int,
+) -> float:
+    """The strength of the best motif in one control set; NaN if it is too poor to hold any."""
+    rng, progress = generator(settings.seed, _STREAM, number), progress or Progress()
+    settings = replace(settings, seed=int(rng.integers(2**31)))
+    if control is None:
+        sequences, settings = shuffled(sequences, rng), replace(settings, n_motifs=1)
     else:
-        sequences, control = relabelled(task.sequences, task.control, rng)
-        null = Task(sequences, settings, control)
-    setup = Setup(null)
-    motifs = (
-        search_in(setup, Workers(1), Progress()) if engine is default_search else engine(null, Workers(1), Progress())
-    )
-    return max((strength(setup, found) for found in motifs if len(found.sites)), default=-math.inf)
+        sequences, control = relabelled(sequences, control, rng)
+    try:
+        setup = Setup(Task(sequences, settings, control))
+        motifs = (
+            search_in(setup, Workers(1), progress)
+            if engine is default_search
+            else engine(setup.task, Workers(1), progress)
+        )
+    except ValueError:  # The settings were accepted for the input, so it is these sequences that are refused.
+        return math.nan
+    return max((strength(setup, found) for found in motifs if len(found.sites)), default=math.nan)
 
 
-def _test(value: float, nulls: list[float], enough: int, most: int, alpha: float) -> Test | None:
+def sequential_test(value: float, nulls: list[float], enough: int, most: int, alpha: float) -> Test | None:
     """The test of a motif of this strength, or None while more controls are needed."""
-    searched, better = len(nulls), sum(null >= value for null in nulls)
+    searched, better = len(nulls), sum(not null < value for null in nulls)
+    if better >= enough and np.isnan(nulls).sum() > better / 2:
+        return UNTESTABLE
     if better >= enough:
         return Test(math.log10(better / searched), searched, better)
     counted_p = math.log10((better + 1) / (searched + 1))
@@ -143,9 +163,11 @@ def with_verdict(found: Found, test: Test, task: Task) -> Found:
         *(("shuffled copy", "shuffled copies") if task.control is None else ("random mix", "random mixes")),
     )
     sets += " of the sequences" if task.control is None else " of the sequences and the controls"
-    if not test.searched:
+    if test == UNTESTABLE:
+        reason = "without their repeats and copies, too little is left of the sequences to test it"
+    elif not test.searched:
         others = "shuffled copies of them" if task.control is None else "the controls"
-        reason = f"it is more common in these sequences than in {others}, by more than any search could find by chance (p ≤ {p})"
+        reason = f"it is more common here than in {others}, by more than any search could find by chance (p ≤ {p})"
     elif test.better:
         reason = f"the same search found one as good in {test.better} of {sets} (p = {p})"
     else:

@@ -15,10 +15,17 @@ from motifviz.discovery.auto.sampler import AGE, COUNT, FREE, GAP, LEFT, PALINDR
 from motifviz.discovery.auto.windows import Singles
 from motifviz.discovery.task import Ints
 
-T = dict(groups=8)
+GROUPS = 8
+"""A sweep redraws the sequences in at least this many groups, each from the sites of the others."""
 NO_POSTERIOR = np.zeros((0, 0), np.float32)
 _BATCH = 4e6
 """The work of one batch of chains, in letters swept."""
+
+
+def merit(evidence: ArrayLike, n_sites: ArrayLike, n_sequences: int) -> Floats:
+    """What motifs are ranked by: their evidence, capped if it comes from long sites in few of the sequences."""
+    evidence, n_sites = np.asarray(evidence), np.asarray(n_sites)
+    return np.minimum(evidence, np.maximum(3.0 * n_sites, evidence * n_sites / (0.3 * n_sequences)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +36,7 @@ class Chains:
     tables: Table
     """Each chain's sites: position, strand, gap and piece."""
     scores: Floats
-    """ln evidence, averaged over the latest sweeps."""
+    """Each chain's rank, from its evidence over the latest sweeps."""
 
     def take(self, indices: ArrayLike) -> "Chains":
         """Copies of these chains."""
@@ -65,7 +72,7 @@ class Sampler:
     def groups(self) -> Ints:
         """The pieces that are redrawn together."""
         pieces = self.field.sizes.size
-        wanted = max(T["groups"], self.field.codes.size // 8000)
+        wanted = max(GROUPS, self.field.codes.size // 8000)
         return np.linspace(0, pieces, min(pieces, wanted) + 1).astype(np.int64)
 
     @functools.cached_property
@@ -83,11 +90,8 @@ class Sampler:
     def adopt(self, chains: Chains) -> Chains:
         """Chains from a field that is the beginning of this one."""
         wider = self.empty(len(chains))
-        wider.states[:], wider.scores[:], wider.tables[:, : chains.tables.shape[1]] = (
-            chains.states,
-            chains.scores,
-            chains.tables,
-        )
+        wider.states[:], wider.scores[:] = chains.states, chains.scores
+        wider.tables[:, : chains.tables.shape[1]] = chains.tables
         wider.states[:, AGE] = 0
         return wider
 
@@ -101,7 +105,16 @@ class Sampler:
     def _advance(self, job: tuple[Chains, int, tuple[int, int]]) -> Chains:
         chains, sweeps, key = job
         history = self.sweep(chains, sweeps, key)
-        return Chains(chains.states, chains.tables, history[:, sweeps // 2 :, 0].mean(1))
+        return Chains(chains.states, chains.tables, self._rank(chains.states, history[:, sweeps // 2 :, 0].mean(1)))
+
+    def _rank(self, states: Ints, evidence: Floats) -> Floats:
+        """The chains' merit, less what the model overrates."""
+        n_sites, pieces = states[:, COUNT], self.field.sizes.size
+        # Among many sites, any slight bias nearby would pass for a second block.
+        scores = merit(evidence - 0.25 * np.maximum(n_sites - 40, 0) * (states[:, RIGHT] > 0), n_sites, pieces)
+        # A few very long sites are copies of a mobile element more often than not, unless long ones were asked for.
+        copies = (states[:, LEFT] >= 26) & (n_sites < min(0.4 * pieces, 15)) & (self.prior.limits[2, 0] < 16)
+        return np.where(copies, np.minimum(scores, 0) - 15, scores)
 
     def sweep(
         self,

@@ -8,44 +8,50 @@ import numpy as np
 from motifviz.core.parallel import Workers, generator
 from motifviz.core.progress import Progress
 from motifviz.core.sequences import Sequences
-from motifviz.discovery.auto.chains import Chains
-from motifviz.discovery.auto.decode import average_posterior, call_sites, posterior_under, settle_edges
+from motifviz.discovery.auto.chains import Chains, merit
+from motifviz.discovery.auto.decode import average_posterior, call_sites, posterior_under
+from motifviz.discovery.auto.edges import settle_edges, with_margins
 from motifviz.discovery.auto.field import to_sites
 from motifviz.discovery.auto.race import ROUNDS, Race
 from motifviz.discovery.auto.sampler import GAP, LEFT, PALINDROME, RIGHT, Tally
 from motifviz.discovery.auto.setup import FIT_LETTERS, SEARCH_LETTERS, Setup
 from motifviz.discovery.controls import cut_up, masked, subsample
+from motifviz.discovery.repeats import is_periodic
 from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Ints, Preview, Sites, Task
 
-T = dict(fin=1.0)
-DEBUG = {}
+SPARE_SEARCHES = 2
+"""Further searches, each after one that ended on a simple repeat."""
 _PART = 10_000
 """Longer sequences are sampled in parts."""
 
 
 def search(task: Task, workers: Workers, progress: Progress) -> list[Found]:
-    """Up to ``n_motifs`` motifs whose sites do not overlap, by falling evidence."""
+    """Up to ``n_motifs`` motifs whose sites do not overlap, best first."""
     return search_in(Setup(task), workers, progress)
 
 
 def search_in(setup: Setup, workers: Workers, progress: Progress) -> list[Found]:
     """:func:`search`, for a caller that needs the setup too."""
-    task, motifs = setup.task, []
+    task, wanted = setup.task, setup.task.settings.n_motifs
     clean, unclaimed = setup.clean, task.sequences
-    for _ in range(task.settings.n_motifs):
-        found = _find(setup, clean, unclaimed, tuple(motifs), workers, progress)
+    motifs: list[Found] = []
+    repeats: list[Found] = []
+    for number in range(wanted + SPARE_SEARCHES):
+        found = _find(setup, number, clean, unclaimed, tuple(motifs), workers, progress)
         if found is None:
             break
-        motifs.append(found)
-        progress.advance(0, preview=Preview(tuple(motifs), found.trace))
-        if progress.cancelled or len(motifs) == task.settings.n_motifs:
+        (repeats if is_periodic(found) else motifs).append(found)
+        progress.advance(0, preview=Preview((*motifs, *repeats)[:wanted], found.trace))
+        if progress.cancelled or len(motifs) == wanted:
             break
         clean, unclaimed = masked(clean, found), masked(unclaimed, found)
-    return sorted(motifs, key=lambda found: -found.evidence)
+    setup.set_aside[:] = repeats[wanted - len(motifs) :]
+    return [*sorted(motifs, key=lambda found: -found.score), *repeats][:wanted]
 
 
 def _find(
     setup: Setup,
+    number: int,
     clean: Sequences,
     unclaimed: Sequences,
     earlier: tuple[Found, ...],
@@ -53,8 +59,8 @@ def _find(
     progress: Progress,
 ) -> Found | None:
     """The best motif in ``clean``, with its sites in ``unclaimed``, which also has the repeats."""
-    task, settings, number, letters = setup.task, setup.task.settings, len(earlier), clean.codes.size
-    progress.start(f"Searching for motif {number + 1}", ROUNDS + 1)
+    task, settings, letters = setup.task, setup.task.settings, clean.codes.size
+    progress.start(f"Searching for motif {len(earlier) + 1}", ROUNDS + 1)
     fitted = sample = clean
     if large := letters > 1.5 * SEARCH_LETTERS:
         parts = cut_up(clean, _PART)[0] if setup.many_sites else clean
@@ -67,20 +73,23 @@ def _find(
     trace: list[float] = []
 
     def report(chains: Chains) -> None:
-        if chains.scores[0] > -np.inf and len(chains.sites(0)):
-            trace.append(max([*trace[-1:], float(chains.scores[0])]))
+        preview, score = None, float(chains.scores[0])
+        if len(chains.sites(0)) and score > max(trace, default=-np.inf):
             sites, blocks = to_sites(sampler.field, chains.sites(0)), _blocks(chains.states[0])
-            found = Found(sites, blocks, sites.codes(sample, blocks), task.alphabet, score=float(chains.scores[0]))
-            progress.advance(preview=Preview((*earlier, found), tuple(trace)))
+            found = Found(sites, blocks, sites.codes(sample, blocks), task.alphabet, score=score)
+            preview = Preview((*earlier, found), (*trace, score))
+        trace.extend([score] if preview else trace[-1:])
+        progress.advance(preview=preview)
 
     chains = Race(task, sampler, workers, progress, report).run()
     if large:
         sampler = setup.sampler(fitted, number, 1)
         chains = functools.reduce(operator.add, sampler.advance(sampler.adopt(chains.best(3)), 6, 0, workers))
-    DEBUG.update(chains=chains, sampler=sampler, order=setup.background.order)
     chain = chains.best(1)
-    sweeps = int(np.clip(T["fin"] * 1.5e6 / sampler.cost, 10, 150 * T["fin"]))
-    edges = settle_edges(sampler, chain, sweeps, settings.width_range)
+    if settings.two_blocks and not chain.states[0, RIGHT]:
+        return None
+    sweeps = int(np.clip(1.5e6 / sampler.cost, 10, 150))
+    edges = settle_edges(sampler, chain, sweeps, settings)
     posterior, model = average_posterior(sampler, chain, 1 if large else sweeps)
     state = chain.states[0]
     if large:
@@ -91,30 +100,24 @@ def _find(
             sampler = setup.sampler(unclaimed, widths=_blocks(state))
             posterior[hidden] = posterior_under(sampler, state, model)[hidden]
         sites = to_sites(sampler.field, call_sites(sampler, state, posterior, settings.occurrences, at_least_one=True))
-    sites, blocks = _with_margins(task, sites, _blocks(state), edges.margins)
+    sites, blocks = with_margins(task, sites, _blocks(state), edges.margins)
     progress.advance()
     if not len(sites):
         return None
     return Found.from_sites(
-        task, sites, blocks, score=edges.evidence, evidence=edges.evidence, trace=(*trace, edges.evidence),
-        score_by_width=edges.by_width, palindrome=bool(state[PALINDROME]),
-    )  # fmt: skip
+        task,
+        sites,
+        blocks,
+        score=float(merit(edges.evidence, len(chain.sites(0)), sampler.field.sizes.size)),
+        evidence=edges.evidence,
+        trace=tuple(trace),
+        score_by_width=edges.by_width,
+        palindrome=bool(state[PALINDROME]),
+    )
 
 
 def _blocks(state: Ints) -> tuple[int, ...]:
     return tuple(state[: 2 if state[RIGHT] else 1].tolist())
-
-
-def _with_margins(
-    task: Task, sites: Sites, blocks: tuple[int, ...], margins: tuple[int, int]
-) -> tuple[Sites, tuple[int, ...]]:
-    """The sites with their first and last columns moved, less those that no longer fit."""
-    if margins == (0, 0):
-        return sites, blocks
-    width, offsets = blocks[0] + margins[1] - margins[0], task.sequences.offsets
-    starts = sites.start + np.where(sites.reverse, -margins[1], margins[0])
-    fits = (starts >= 0) & (task.room[np.minimum(offsets[sites.sequence] + starts, offsets[-1] - 1)] >= width)
-    return Sites.of(sites.sequence[fits], starts[fits], sites.reverse[fits]), (width,)
 
 
 def _sites_in_all(setup: Setup, sequences: Sequences, state: Ints, model: Tally, workers: Workers) -> Sites:

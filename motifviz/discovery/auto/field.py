@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from motifviz.core.background import Background, count_words
+from motifviz.core.background import Background
 from motifviz.core.information import Floats
 from motifviz.core.jit import kernel
 from motifviz.core.sequences import Sequences, offsets_of
+from motifviz.discovery.auto.composition import LocalBackground
 from motifviz.discovery.task import MAX_WIDTH, Ints, Sites
 
 PAD = 320
 """Unknown letters at both ends, so that kernels may read past any site."""
 PIECE = 2000
 """Longer sequences are treated as several, unless each may have only one site."""
-T = dict(order=None, maxorder=3, shrink=30.0, local=0.0, pen=1.0)
 
 
 class Field(NamedTuple):
@@ -38,7 +38,9 @@ class Field(NamedTuple):
     """``(2, pieces)``: each piece's sequence, and where that starts."""
 
 
-def lay_out(sequences: Sequences, background: Background, widths: ArrayLike, *, cut: bool = True) -> Field:
+def lay_out(
+    sequences: Sequences, background: Background | LocalBackground, widths: ArrayLike, *, cut: bool = True
+) -> Field:
     """The field of ``sequences`` for blocks of these ``widths``."""
     size, lengths = sequences.alphabet.size, sequences.lengths
     starts = PAD + offsets_of(lengths + 1)
@@ -85,25 +87,3 @@ def to_sites(field: Field, table: NDArray[np.int32]) -> Sites:
     """Rows of (position, reverse, gap, piece) in the sequences' own coordinates."""
     sequence, origin = field.origins[:, table[:, 3]]
     return Sites.of(sequence, table[:, 0] - origin, table[:, 1], table[:, 2])
-
-
-def choose_background(sequences: Sequences, order: int | None, *, both_strands: bool) -> Background:
-    """The Markov chain of this ``order``, or of the order with the least AIC, each order shrunk to the one below."""
-    alphabet, size = sequences.alphabet, sequences.alphabet.size
-    order = T["order"] if order is None else order
-    highest = (T["maxorder"] if size <= 4 else 0) if order is None else order
-    words = np.ones(())
-    conditional = np.full(size, 1 / size)
-    best, chosen = -np.inf, words
-    for k in range(highest + 1):
-        counts = count_words(sequences, k).astype(np.float64)
-        if both_strands:
-            counts = (counts + np.flip(counts).T) / 2
-        weight = T["shrink"] if k else size
-        conditional = (counts + weight * conditional) / (counts.sum(-1, keepdims=True) + weight)
-        words = words[..., None] * conditional
-        free = (size - 1) * size**k / (2 if both_strands else 1)
-        fit = ((counts * np.log(conditional)).sum() - T["pen"] * free) / counts.sum() if counts.any() else -1e9
-        if fit > best or order is not None:
-            best, chosen = fit, words
-    return Background(chosen, alphabet)

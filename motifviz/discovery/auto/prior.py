@@ -1,4 +1,8 @@
-"""What the default engine believes about motifs before it sees the sequences."""
+"""What the default engine believes about motifs before it sees the sequences.
+
+The columns' components, weights and steps are rounded maximum-likelihood fits to aligned sites from JASPAR and
+CollecTF, and the widths follow the same collections.
+"""
 
 from typing import NamedTuple
 
@@ -6,36 +10,18 @@ import numpy as np
 
 from motifviz.core.alphabet import Alphabet
 from motifviz.core.information import Floats
-from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Ints, Task
+from motifviz.discovery.task import MAX_WIDTH, Ints, Task
 
 TABLE = 2048
 """Counts up to which log-gamma ratios are looked up."""
-T = dict(
-    c0=40.0,
-    c1=8.0,
-    c2=2.5,
-    c3=0.8,
-    dom=5.0,
-    domo=0.35,
-    loose=(0.55, 0.35, 0.1, 0, 0),
-    tight=(0, 0.05, 0.2, 0.3, 0.45),
-    stay0=0.75,
-    stay1=0.75,
-    edge=0.6,
-    wmode=14.0,
-    wsd=0.6,
-    ga=3.0,
-    gb=0.5,
-    pal=0.4,
-    two=0.1,
-    bias=0.2,
-    tau=0.5,
-    ex=(0.3, 0.25, 0.2, 0.15, 0.07, 0.02, 0.01),
-    lost=3.0,
-    slack=0.7,
-)
+USUAL_GAPS = (3, 30)
+USUAL_WIDTHS = (12, 17)
+"""Of plain motifs and of palindromes, which are bound by dimers."""
+_WIDTH_SPREAD = 0.45
+_STEPS = ((0.77, 0.23), (0.15, 0.85), (0.75, 0.25))
 _RESIDUE_GROUPS = ("ILVM", "ILVMFAC", "FYW", "FYH", "DE", "DN", "KR", "EQKR", "ST", "AGS", "DNGS")
-_EXTRA_SITES = (0.02, 0.1, 0.3, 0.7, 1.5, 3.0, 8.0)
+_EXTRA_SITES = {0.02: 0.3, 0.1: 0.25, 0.3: 0.2, 0.7: 0.15, 1.5: 0.07, 3.0: 0.02, 8.0: 0.01}
+"""Rates of further sites in a sequence that has one, with their chances."""
 
 
 class Prior(NamedTuple):
@@ -48,20 +34,21 @@ class Prior(NamedTuple):
     mixture: Floats
     """``(2, K)``: the components' weights in loose and in tight columns."""
     steps: Floats
-    """``(3, 2)``: P(loose or tight column) after a loose one, after a tight one, and at an edge."""
+    """``(3, 2)``: P(loose or tight column) after a loose one, after a tight one, and at a block's start."""
     log_width: Floats
+    """Of plain motifs, then of palindromes."""
     log_kind: Floats
     """Of a plain motif, a palindrome and a two-block motif."""
     limits: Ints
     """``(4, 2)``: the least and most columns in the left block, the right block and in all, and the gaps."""
+    spread: int
+    """How far a gap may be from the usual one."""
     occupancy: Floats
     """The Beta prior on the share of sequences with a site."""
     extra: Floats
-    """``(3, n)``: rates of further sites in a sequence, ln of their prior weights, and ln(exp(rate) - 1)."""
+    """Four rows: rates of further sites, ln of their chances, ln(exp(rate) - 1), and ln(rate)."""
     one_strand: float
     """The chance that sites favour a strand; negative if only the forward strand is searched."""
-    lost: float
-    spread: int
 
 
 def prior_for(task: Task, frequencies: Floats) -> Prior:
@@ -72,16 +59,15 @@ def prior_for(task: Task, frequencies: Floats) -> Prior:
     rising = np.zeros((len(alphas), TABLE, alphas.shape[1]))
     rising[:, 1:] = np.log(alphas[:, None, :] + np.arange(TABLE - 1)[:, None]).cumsum(1)
 
-    low, high = (sum(settings.blocks),) * 2 if settings.blocks else settings.width_range
+    low, high = settings.widths
     if not (settings.two_blocks or settings.palindrome):
-        # The reported motif is padded or trimmed to the range, so that a palindrome of the other parity can be found.
-        low, high = max(min(low, 6), round(low * T["slack"])), min(high + (low == high), MAX_WIDTH)
-    widths = np.arange(high + 1)
-    weights = np.exp(-0.5 * (np.log(np.maximum(widths, 1) / T["wmode"]) / T["wsd"]) ** 2)
-    block = (min(3, low // 2), high)
-    left, right = [(width, width) for width in settings.blocks] if settings.blocks else (block, block)
+        # The reported motif is padded or trimmed to the range, so a palindrome of the other parity can be found.
+        low, high = max(min(low, 6), round(0.7 * low)), min(high + (low == high), MAX_WIDTH)
+    ratios = np.maximum(np.arange(high + 1), 1) / np.array(USUAL_WIDTHS)[:, None]
+    weights = np.exp(-0.5 * (np.log(ratios) / _WIDTH_SPREAD) ** 2)
+    blocks = [(width, width) for width in settings.blocks] if settings.blocks else [(min(3, low // 2), high)] * 2
 
-    rates, shares = np.array(_EXTRA_SITES), np.array(T["ex"])
+    rates, shares = np.array([*_EXTRA_SITES]), np.array([*_EXTRA_SITES.values()])
     if settings.occurrences == "anr":
         shares = np.full(rates.size, 1 / rates.size)
     elif settings.occurrences:
@@ -90,29 +76,29 @@ def prior_for(task: Task, frequencies: Floats) -> Prior:
         alphas=np.ascontiguousarray(alphas),
         rising=rising,
         mixture=mixture,
-        steps=np.array([[T["stay0"], 1 - T["stay0"]], [1 - T["stay1"], T["stay1"]], [T["edge"], 1 - T["edge"]]]),
-        log_width=np.log(weights / weights[low:].sum()),
-        log_kind=np.log([1 - T["pal"] - T["two"], T["pal"], T["two"]]),
-        limits=np.array([left, right, (low, high), settings.gap or (1, min(40, MAX_GAP))], np.int64),
-        occupancy=np.array([1.0, 1e-30] if settings.occurrences == "oops" else [T["ga"], T["gb"]]),
-        extra=np.array([rates, np.log(shares), np.log(np.expm1(rates)), np.log(rates)]),
-        one_strand=T["bias"] if task.both_strands else -1.0,
-        lost=T["lost"],
+        steps=np.array(_STEPS),
+        log_width=np.log(weights / weights[:, low:].sum(1, keepdims=True)),
+        # Someone who searches one strand is likely to be after a promoter, with two boxes and no symmetry.
+        log_kind=np.log([0.5, 0.4, 0.1] if task.both_strands else [0.45, 0.1, 0.45]),
+        limits=np.array([*blocks, (low, high), settings.gap or USUAL_GAPS], np.int64),
         spread=12 if settings.gap else 4,
+        occupancy=np.array([1.0, 1e-30] if settings.occurrences == "oops" else [7.0, 0.5]),
+        extra=np.array([rates, np.log(shares), np.log(np.expm1(rates)), np.log(rates)]),
+        one_strand=0.2 if task.both_strands else -1.0,
     )
 
 
 def _components(alphabet: Alphabet, frequencies: Floats) -> tuple[Floats, Floats]:
-    """Dirichlet components ``(K, A)``, from background-like to conserved, and their weights ``(2, K)``."""
-    size = alphabet.size
-    scale = size / 4
-    even = frequencies ** T["tau"] / (frequencies ** T["tau"]).sum()
-    alphas = [T["c0"] * scale * frequencies, T["c1"] * scale * frequencies, T["c2"] * scale**0.5 * even, T["c3"] * even]
+    """Dirichlet components ``(K, A)``, and their weights ``(2, K)`` in loose and in tight columns.
+
+    They are: like the background, a little biased, strongly biased, nearly invariant, and one for each letter or
+    group of similar residues that may dominate a column.
+    """
+    scale, even = alphabet.size / 4, np.sqrt(frequencies) / np.sqrt(frequencies).sum()
+    alphas = [20 * scale * frequencies, 5 * scale * frequencies, 1.4 * scale**0.5 * even, 0.25 * even]
     groups = _RESIDUE_GROUPS if alphabet.name == "protein" else alphabet.letters
     for group in groups:
         inside = even * np.array([letter in group for letter in alphabet.letters])
-        alphas.append(4 * T["domo"] * even + T["dom"] * inside / inside.sum())
-    mixture = np.array(
-        [[*kinds[:4], *[kinds[4] / len(groups)] * len(groups)] for kinds in (T["loose"], T["tight"])], float
-    )
-    return np.array(alphas), mixture / mixture.sum(1, keepdims=True)
+        alphas.append(2.2 * even + 6 * inside / inside.sum())
+    loose, tight = [0.25, 0.74, 0.01, 0.0], [0.0, 0.0, 0.02, 0.47]
+    return np.array(alphas), np.array([loose + [0.0] * len(groups), tight + [0.51 / len(groups)] * len(groups)])

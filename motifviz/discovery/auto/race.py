@@ -4,6 +4,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from motifviz.core.parallel import Workers, generator
 from motifviz.core.progress import Progress
@@ -12,63 +13,82 @@ from motifviz.discovery.auto.chains import Chains, Sampler
 from motifviz.discovery.auto.seeds import Dyads
 from motifviz.discovery.task import Task
 
-T = dict(base=2e6, per=30, effort=1.0, win=0.1, two=1, pal=0.3, s1=3, s2=7, s3=16, s4=30)
-ROUNDS = 6
+ROUNDS = 7
+FEWEST_CHAINS = 30
+OPENING_WORK = 2e6
+"""Further chains are started until one sweep of them all covers this many letters."""
 
 
+@dataclass
 class Race:
     """The search for one motif. ``report`` is called with the survivors of each round."""
 
-    def __init__(
-        self, task: Task, sampler: Sampler, workers: Workers, progress: Progress, report: Callable[[Chains], None]
-    ) -> None:
-        self.task, self.sampler, self.workers, self.progress, self.report = task, sampler, workers, progress, report
-        self.round = 0
+    task: Task
+    sampler: Sampler
+    workers: Workers
+    progress: Progress
+    report: Callable[[Chains], None]
+    round: int = 0
 
     def run(self) -> Chains:
         """The best few chains, best first."""
-        settings, sampler, size = self.task.settings, self.sampler, self.task.alphabet.size
-        rng = generator(sampler.seed, *sampler.key, 99)
-        n = int(T["effort"] * (T["base"] / sampler.cost + T["per"]))
-        half = max(int(math.log(64.5, size)), 1)
-        reach = int(max(sampler.prior.limits[2, 1], sampler.prior.limits[3, 1] + 8 if settings.two_blocks else 28))
-        dyads = Dyads(sampler.field, size, reach, half=half, both_strands=self.task.both_strands)
-        forced = bool(settings.palindrome) and not settings.two_blocks
-        folds = self.task.alphabet.name == "dna" and settings.palindrome is None and not settings.two_blocks
-
-        if size > 4:
-            n *= 3
-        chains = starts.from_dyads(
-            sampler, dyads, int(n * (1 - T["pal"] - T["win"])) // (4 if size > 4 else 1), palindromes=forced
-        )
-        if folds:
-            chains += starts.from_dyads(sampler, dyads, int(n * T["pal"]), palindromes=True)
-        chains += starts.from_windows(sampler, n - len(chains), rng, palindromes=forced)
-        chains = self._advance(chains, T["s1"], n // 4)
-
-        two = sampler.empty(0)
-        fits = (
-            sampler.field.room.max() > sampler.prior.limits[2, 0] + 4 and size <= 4 and sampler.prior.limits[2, 1] >= 8
-        )
-        if settings.two_blocks or (settings.n_blocks is None and not forced and fits and T["two"]):
-            m = n if settings.two_blocks else n // 8
-            two = starts.from_loose_dyads(sampler, dyads, m) + starts.with_second_block(sampler, chains.best(m // 10))
-            two += starts.from_windows(sampler, m // 4 * settings.two_blocks, rng, two_blocks=True)
-            two = self._advance(self._advance(two, 3, m // 3), 7, m // 10)
+        settings, sampler = self.task.settings, self.sampler
+        n = int(FEWEST_CHAINS + OPENING_WORK / sampler.cost) * (3 if self.task.alphabet.size > 4 else 1)
+        chains = self._advance(self._opening(n), 3, n // 4)
         if settings.two_blocks:
-            chains = two
+            chains = self._two_blocks(chains, n)
         else:
-            if folds:
-                chains += starts.with_other_symmetry(sampler, chains.best(n // 10))
-            chains = self._advance(chains, T["s2"], n // 12) + two
-        chains = self._advance(chains, T["s3"], n // 36)
-        if folds:
-            chains += starts.with_other_symmetry(sampler, chains.best(1))
-        return self._advance(chains, T["s4"] if n > 80 else 12, 4)
+            two = self._two_blocks(chains, n // 8) if self._may_split else sampler.empty(0)
+            chains = self._advance(self._with_folds(chains, n // 10), 7, n // 12)
+            if self._may_split:
+                two += self._advance(starts.with_second_block(sampler, chains.best(1), whole=True), 6, 2)
+            chains += two
+        chains = self._advance(chains, 16, n // 36)
+        return self._advance(self._with_folds(chains, 1), 30 if n > 80 else 12, 4)
+
+    @property
+    def _may_fold(self) -> bool:
+        settings = self.task.settings
+        return self.task.alphabet.name == "dna" and settings.palindrome is None and not settings.two_blocks
+
+    @property
+    def _may_split(self) -> bool:
+        settings, (low, high) = self.task.settings, self.task.settings.width_range
+        left_open = settings.n_blocks is None and not settings.palindrome and low < high
+        return left_open and self.task.alphabet.is_nucleotide and high >= 8 and self.sampler.field.room.max() > low + 4
+
+    @functools.cached_property
+    def _dyads(self) -> Dyads:
+        size, limits = self.task.alphabet.size, self.sampler.prior.limits
+        gaps = int(max(limits[2, 1], limits[3, 1] + 8 if self.task.settings.two_blocks else 28))
+        half = max(int(math.log(64.5, size)), 1)
+        return Dyads(self.sampler.field, size, gaps, half=half, both_strands=self.task.both_strands)
+
+    def _opening(self, n: int) -> Chains:
+        """One-block chains. Pairs of single residues say little, so proteins start mostly from single windows."""
+        sampler, folded = self.sampler, bool(self.task.settings.palindrome)
+        share = 0.15 if self.task.alphabet.size > 4 else 0.6
+        chains = starts.from_dyads(sampler, self._dyads, int(n * share), palindromes=folded)
+        if self._may_fold:
+            chains += starts.from_dyads(sampler, self._dyads, int(n * 0.3), palindromes=True)
+        rng = generator(sampler.seed, *sampler.key, 98)
+        return chains + starts.from_windows(sampler, n - len(chains), rng, palindromes=folded)
+
+    def _two_blocks(self, one_block: Chains, n: int) -> Chains:
+        """Two-block chains, which settle slowly and so are raced among themselves first."""
+        sampler = self.sampler
+        chains = starts.from_loose_dyads(sampler, self._dyads, n)
+        chains += starts.with_second_block(sampler, one_block.best(n // 10))
+        if self.task.settings.two_blocks:
+            chains += starts.from_windows(sampler, n // 4, generator(sampler.seed, *sampler.key, 99), two_blocks=True)
+        return self._advance(self._advance(chains, 3, n // 3), 7, n // 10)
+
+    def _with_folds(self, chains: Chains, n: int) -> Chains:
+        return chains + starts.with_other_symmetry(self.sampler, chains.best(n)) if self._may_fold else chains
 
     def _advance(self, chains: Chains, sweeps: int, keep: int) -> Chains:
-        if not len(chains) or (self.progress.cancelled and self.round):
-            return chains.best(len(chains))
+        if self.progress.cancelled and self.round:
+            return chains
         self.round += 1
         batches = []
         for batch in self.sampler.advance(chains, sweeps, self.round, self.workers):

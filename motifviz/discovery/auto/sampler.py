@@ -20,8 +20,10 @@ LEFT, RIGHT, PALINDROME, GAP, COUNT, AGE = range(6)
 """A chain's state: its blocks' widths, its symmetry, its usual gap, its number of sites, and its sweeps so far."""
 FREE, FIXED, FROZEN = range(3)
 """What a sweep changes: edges and sites, only sites, or nothing."""
-SPREAD = 4
-"""How far a gap may be from the usual one, unless the user gave the range."""
+LEAST_BITS = 8.0
+"""A motif with less information loses a nat a bit: it fits any sequences fairly well, and says nothing."""
+_LOST_SITE = 3.0
+"""The price in nats of growing over a column that would push a site off its sequence."""
 _COLUMNS = MAX_WIDTH + 2 * REACH
 
 
@@ -103,7 +105,11 @@ def _fit(prior: Prior, tally: Tally, state: Ints, pieces: int) -> float:
         odds = 0.5 * predict(prior, tally.pooled, left, width, tally.work, tally.matrix)
     else:
         odds = predict(prior, tally.counts, left, width, tally.work, tally.matrix)
-    odds += prior.log_width[width] + prior.log_kind[2 if state[RIGHT] else state[PALINDROME]] - tally.totals[3]
+    odds += (
+        prior.log_width[state[PALINDROME], width]
+        + prior.log_kind[2 if state[RIGHT] else state[PALINDROME]]
+        - tally.totals[3]
+    )
 
     a, b = prior.occupancy[0], prior.occupancy[1]
     rates[0] = (pieces - hits + b) / (pieces + a + b)
@@ -180,7 +186,7 @@ def _reshape(
             if codes[p] == size and (
                 REACH <= j < REACH + width or codes[p + (1 if (j < REACH) != (strand == 1) else -1)] < size
             ):
-                costs[j] += prior.lost  # Growing over this column would push the site off its sequence.
+                costs[j] += _LOST_SITE
     if state[PALINDROME]:
         pool(counts, span, tally.pooled)
         counts = tally.pooled
@@ -195,7 +201,7 @@ def _reshape(
                 fits = fits and limits[block, 0] <= new <= limits[block, 1] and limits[3, 0] <= gap <= limits[3, 1]
             elif state[PALINDROME]:
                 fits = fits and first == -last
-            moves[first + REACH, last + REACH] = prior.log_width[new + other] if fits else -np.inf
+            moves[first + REACH, last + REACH] = prior.log_width[state[PALINDROME], new + other] if fits else -np.inf
     first, last = move_edges(prior, counts, costs, width, moves, state[PALINDROME] == 1, tally.work, draw)
     shift(state, sites, block, first, last)
     return first, last
@@ -326,3 +332,8 @@ def run(
             state[COUNT] = n
             state[AGE] += 1
             history[chain, sweep, 0] = _fit(prior, tally, state, pieces) - chance
+            bits = 0.0
+            for j in range(state[LEFT] + state[RIGHT]):
+                for b in range(tally.matrix.shape[1]):
+                    bits += tally.matrix[j, b] * math.log2(tally.matrix[j, b]) / tally.matrix.shape[1]
+            history[chain, sweep, 0] -= max(LEAST_BITS - bits, 0.0)

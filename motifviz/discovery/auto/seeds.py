@@ -12,7 +12,7 @@ from motifviz.discovery.task import Ints
 
 
 class Dyads:
-    """How surprising each pair of words is at each gap: ``scores[gap, first word, second word]``, in nats."""
+    """Counts of each pair of words of ``half`` letters, at each of the first ``gaps`` distances."""
 
     def __init__(self, field: Field, size: int, gaps: int, *, half: int, both_strands: bool) -> None:
         self.field, self.half, self.both_strands = field, half, both_strands
@@ -72,7 +72,7 @@ def _score(
     both_strands: bool, palindromes: bool,
 ) -> NDArray[np.float32]:  # fmt: skip
     scores = np.zeros(counts.shape, np.float32)
-    for gap in range(low, min(high + 1, windows.size)):
+    for gap in range(max(low, 0), min(high + 1, windows.size)):
         for a in range(shares.size):
             for b in range(mirror[a] if palindromes else 0, mirror[a] + 1 if palindromes else shares.size):
                 if both_strands and a > mirror[b]:

@@ -1,7 +1,7 @@
 """The input as the default engine sees it, and the evidence for a motif from any engine."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from motifviz.core.background import Background
 from motifviz.core.sequences import Sequences
 from motifviz.discovery.auto.chains import Chains, Sampler
-from motifviz.discovery.auto.field import PAD, choose_background, lay_out
+from motifviz.discovery.auto.composition import LocalBackground, choose_background
+from motifviz.discovery.auto.field import PAD, lay_out
 from motifviz.discovery.auto.prior import Prior, prior_for
 from motifviz.discovery.auto.sampler import AGE, COUNT, FROZEN, GAP, PALINDROME
 from motifviz.discovery.controls import hide
@@ -27,6 +28,8 @@ class Setup:
     """What a task's searches share."""
 
     task: Task
+    set_aside: list[Found] = field(default_factory=list)
+    """Simple repeats that the latest search found and passed over."""
 
     @functools.cached_property
     def marks(self) -> NDArray[np.uint8]:
@@ -38,18 +41,26 @@ class Setup:
         """The sequences with N in place of repeats."""
         return hide(self.task.sequences, self.marks > 0)
 
+    @property
+    def _unbound(self) -> Sequences:
+        control = self.task.control
+        return control if control is not None and control.codes.size >= self.clean.codes.size / 2 else self.clean
+
     @functools.cached_property
     def background(self) -> Background:
-        """The user's background, or one fitted to the control or else to the input."""
+        """The user's background, or one fitted to the control, if that is large enough, or else to the input."""
         task = self.task
         if task.settings.background is not None:
             return task.background
-        source = (
-            task.control
-            if task.control is not None and task.control.codes.size >= task.sequences.codes.size / 2
-            else self.clean
-        )
-        return choose_background(source, task.settings.background_order, both_strands=task.both_strands)
+        return choose_background(self._unbound, task.settings.background_order, both_strands=task.both_strands)
+
+    @functools.cached_property
+    def local(self) -> Background | LocalBackground:
+        """The background adjusted for local GC content, unless the user chose it."""
+        task, settings = self.task, self.task.settings
+        if settings.background is not None or settings.background_order is not None or not task.alphabet.is_nucleotide:
+            return self.background
+        return LocalBackground.fit(self.background, self._unbound, both_strands=task.both_strands)
 
     @functools.cached_property
     def prior(self) -> Prior:
@@ -64,20 +75,22 @@ class Setup:
     def sampler(self, sequences: Sequences, *key: int, widths: ArrayLike | None = None) -> Sampler:
         """The sampler on ``sequences``, for blocks of these ``widths`` or of any."""
         widths = np.arange(1, self.prior.limits[2, 1] + 1) if widths is None else widths
-        field = lay_out(sequences, self.background, widths, cut=self.many_sites)
-        return Sampler(field, self.prior, self.task.settings.seed, key)
+        return Sampler(
+            lay_out(sequences, self.local, widths, cut=self.many_sites), self.prior, self.task.settings.seed, key
+        )
 
     def evidence(self, found: Found) -> float:
         """ln of the odds of a motif with these sites against the background. Sites in repeats count for nothing."""
         sites, clean = found.sites, self.clean
         prior = self.prior._replace(
             log_width=np.full(
-                MAX_WIDTH + 2, self.prior.log_width[self.prior.limits[2, 0] : self.prior.limits[2, 1] + 1].mean()
+                (2, MAX_WIDTH + 2),
+                self.prior.log_width[:, self.prior.limits[2, 0] : self.prior.limits[2, 1] + 1].mean(),
             ),
             limits=np.array([*self.prior.limits[:3], (sites.gap.min(initial=MAX_GAP), sites.gap.max(initial=0))]),
             spread=MAX_GAP,
         )
-        field = lay_out(clean, self.background, found.blocks, cut=self.many_sites)
+        field = lay_out(clean, self.local, found.blocks, cut=self.many_sites)
         positions = PAD + clean.offsets[sites.sequence] + sites.sequence + sites.start
         table = np.column_stack(
             [positions, sites.reverse, sites.gap, np.searchsorted(field.bounds, positions, "right") - 1]

@@ -101,9 +101,10 @@ def with_other_symmetry(sampler: Sampler, chains: Chains) -> Chains:
     return chains
 
 
-def with_second_block(sampler: Sampler, chains: Chains) -> Chains:
+def with_second_block(sampler: Sampler, chains: Chains, *, whole: bool = False) -> Chains:
     """The best part of each one-block chain, with a second block at several distances on either side."""
     limits, (left, right) = sampler.prior.limits, _usual_blocks(sampler)
+    usual = left, right
     low, high = limits[3].tolist()
     high = min(
         high, max(low, int(sampler.field.room.max()) - left - right), 24 if sampler.prior.spread < 10 else MAX_GAP
@@ -114,7 +115,11 @@ def with_second_block(sampler: Sampler, chains: Chains) -> Chains:
     strengths = [(_deviations(sampler, chains, index) ** 2).sum(1) for index in range(len(chains))]
     grown = chains.take([index for index, _, _ in plans])
     for (index, side, gap), state, table in zip(plans, grown.states, grown.tables, strict=True):
-        keep, width = (left, right)[side], int(state[LEFT])
+        width = int(state[LEFT])
+        if whole:
+            longer = int(np.clip(width, max(usual), limits[2, 1] - max(usual)))
+            left, right = (usual[0], longer) if side else (longer, usual[1])
+        keep = (left, right)[side]
         first = int(np.convolve(strengths[index], np.ones(keep)).argmax()) + 1 - keep
         shift(state, table, 0, first, first + keep - width)
         table[:, 0] -= (table[:, 1] != side) * (left + right - keep + gap)
