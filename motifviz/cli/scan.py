@@ -57,6 +57,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _compare_models(scan: SiteScan, args: argparse.Namespace) -> None:
-    tables = {name: scan.compare_models(place) for place, name in enumerate(motif_ids(scan.records))}
-    note(*(f"{name}: {scan.model_verdict(place)}" for place, name in enumerate(tables)))
-    emit(table_text(pd.concat(tables, names=["motif", None]).reset_index("motif")), args)
+    tables = []
+    for place, name in enumerate(motif_ids(scan.records)):
+        tables.append(scan.compare_models(place))
+        tables[-1].insert(0, "motif", name)
+        note(f"{name}: {scan.model_verdict(place)}")
+    emit(table_text(pd.concat(tables)), args)

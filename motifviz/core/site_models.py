@@ -95,7 +95,7 @@ def _sum_terms(words: Words, parents: NDArray[np.int64], terms: Floats) -> Float
     for n in range(words.shape[0]):
         total = 0.0
         for i in range(parents.shape[0]):
-            context = 0
+            context = np.int64(0)
             for k in range(parents.shape[1]):
                 context = context * terms.shape[2] + (words[n, parents[i, k]] if parents[i, k] >= 0 else 0)
             total += terms[i, context, words[n, i]]
@@ -105,11 +105,11 @@ def _sum_terms(words: Words, parents: NDArray[np.int64], terms: Floats) -> Float
 
 @kernel
 def _draw(components: NDArray, uniform: Floats, descent: NDArray, parents: NDArray, cumulative: Floats) -> Words:
-    words = np.empty(uniform.shape, np.uint8)
+    words: Words = np.empty(uniform.shape, np.uint8)
     size = cumulative.shape[3]
-    for n in range(words.shape[0]):
+    for n in range(uniform.shape[0]):
         for i in descent:
-            context = letter = 0
+            context = letter = np.int64(0)
             for k in range(parents.shape[1]):
                 context = context * size + (words[n, parents[i, k]] if parents[i, k] >= 0 else 0)
             for k in range(size - 1):

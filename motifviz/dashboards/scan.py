@@ -220,7 +220,7 @@ class ScanPage(Dashboard[SiteScan]):
             table = scan.compare_models(place)
         except ValueError as error:
             return explain(error), pd.DataFrame()
-        shown = table.assign(model=table["model"].map(MODEL_NAMES)).drop(columns="worthwhile")
+        shown = table.assign(model=[MODEL_NAMES[kind] for kind in table["model"]]).drop(columns="worthwhile")
         titles = ["model", "log₂ P a site", "gain (bits)", "error"]
         return scan.model_verdict(place), shown.set_axis(titles, axis=1)
 
@@ -301,4 +301,4 @@ def _by_motif(scan: SiteScan) -> pd.DataFrame | None:
         return None
     table = scan.summary.drop(columns=["model", "method"]).rename(columns={"best_possible_pvalue": "best possible p"})
     excess = (table["hits"] - table["expected"]) / (table["expected"] + 1) ** 0.5
-    return table.loc[excess.sort_values(ascending=False, kind="stable").index]
+    return table.iloc[(-excess.to_numpy()).argsort(kind="stable")]

@@ -14,7 +14,7 @@ from motifviz.formats.output import spreadsheet_text
 
 HIT_FORMATS = ("tsv", "bed", "gff3")
 _PLACE = {"chromosome": "sequence", "genome_start": "start", "genome_end": "end", "genome_strand": "strand"}
-_ROWS = 200_000
+_ROWS = 50_000
 """Formatted at a time, since each cell is briefly an object of its own."""
 
 
@@ -31,14 +31,14 @@ def hits_text(hits: pd.DataFrame, format: str = "tsv", *, comments: Iterable[str
     if format not in HIT_FORMATS:
         raise ValueError(f"format must be one of {', '.join(HIT_FORMATS)}, not {format!r}")
     if format == "tsv":
-        return "\t".join(hits.columns) + "\n" + "".join(_lines(hits, _tsv))
+        return "".join(["\t".join(hits.columns) + "\n", *_lines(hits, _tsv)])
     if "chromosome" in hits:
         hits = hits.drop(columns=["start", "end", "strand"]).rename(columns={"sequence": "region"} | _PLACE)
     hits = hits.iloc[np.lexsort((hits["end"], hits["start"], pd.factorize(hits["sequence"], sort=True)[0]))]
     if format == "bed":
         return "".join(_lines(hits, _bed))
     head = "".join(f"# {' '.join(comment.split())}\n" for comment in comments)
-    return "##gff-version 3\n" + head + "".join(_lines(hits, functools.partial(_gff3, protein=protein)))
+    return "".join(["##gff-version 3\n", head, *_lines(hits, functools.partial(_gff3, protein=protein))])
 
 
 def _lines(hits: pd.DataFrame, columns: Callable[[pd.DataFrame], list[Any]]) -> Iterator[str]:

@@ -209,7 +209,7 @@ class SiteScan(Job):
         a genome; and ``gene gene_distance``.
         """
         table = self.table
-        return table.copy(deep=False) if self.passing.all() else table[self.passing].reset_index(drop=True)
+        return table.copy(deep=False) if self.passing.all() else table.loc[self.passing].reset_index(drop=True)
 
     @property
     def threshold(self) -> float:
@@ -263,7 +263,7 @@ class SiteScan(Job):
         """What was assumed, and which motifs could not have had a hit."""
         result = self.result
         lines = sentences.notes(result, self.records, self.background, self.pvalue)
-        if self.annotation is not None and len(result.found.hits) and self.table["gene"].isna().all():
+        if self.annotation is not None and len(result.found.hits) and self.table["gene"].first_valid_index() is None:
             lines.append("No hit has a nearest gene: the annotation's chromosomes are not these sequences.")
         stated = f"Pseudocount {self.pseudocount:g}, seed {self.seed}, motifviz {__version__}."
         return (f"{lines[0]} {stated}", *lines[1:])

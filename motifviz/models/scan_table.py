@@ -49,7 +49,7 @@ def hit_table(
         columns |= dict(zip(("chromosome", "genome_start", "genome_end"), place, strict=True))
         columns["genome_strand"] = _texts("+-", hits.reverse != flipped)
     if annotation is not None:
-        columns |= dict(annotation.nearest(*place).items())
+        columns |= {str(name): column for name, column in annotation.nearest(*place).items()}
     return pd.DataFrame(columns, copy=False)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from motifviz.core.sequences import Sequences, offsets_of
+from motifviz.core.wording import counted
 from motifviz.models.scan import SiteScan
 from motifviz.plots.chart import Chart, Layer, band, hlines, line, plot, points, segments, vlines
 from motifviz.plots.logo import logo_rows
@@ -49,10 +50,10 @@ def hit_map(scan: SiteScan) -> Chart:
     row = np.searchsorted(rows, found.hits.sequence[drawn])
     x = (found.hits.start[drawn] + found.hits.end[drawn]) / 2 - zeros[row]
     y = heights[row] + np.where(found.hits.reverse[drawn], -0.18, 0.18)
-    some = f"The {rows.size} of {lengths.size:,} sequences with the best sites. " if rows.size < lengths.size else ""
+    some = f" in the best {rows.size} of {lengths.size:,} sequences" if rows.size < lengths.size else ""
     layers = [segments(-zeros, heights, lengths[rows] - zeros, heights), *_marks(scan, drawn, x, y)]
     return Chart(
-        layers, title=some + _cut_short(chosen), ylim=(0.3 - rows.size, 0.7), height=110 + 19 * rows.size,
+        layers, title=_how_many(chosen) + some, ylim=(0.3 - rows.size, 0.7), height=110 + 19 * rows.size,
         xlabel=f"Position ({unit})" if anchors is None else f"Distance from the {anchor} ({unit})",
         yticks={float(y): _short(found.names[i]) for y, i in zip(heights, rows, strict=True)},
         options={"legend_position": "top"},
@@ -71,7 +72,7 @@ def _along_genome(scan: SiteScan, chosen: np.ndarray, unit: str) -> Chart:
     layers = [vlines(borders, line_width=1, alpha=0.4), hlines([-math.log10(scan.threshold)])]
     return Chart(
         [*layers, *_marks(scan, drawn, x, -np.log10(found.pvalues[drawn]))],
-        title=_cut_short(chosen), ylabel="−log₁₀ p", xlim=(0, total / scale), ylim=(low, high + 0.05 * (high - low)),
+        title=_how_many(chosen), ylabel="−log₁₀ p", xlim=(0, total / scale), ylim=(low, high + 0.05 * (high - low)),
         xlabel=f"Position ({prefix}{unit})" if not large.size else f"Sequences end to end ({total:,} {unit})",
         xticks={float(offsets[i] + offsets[i + 1]) / 2 / scale: _short(found.names[i], 8) for i in large} or None,
         height=300, options={"legend_position": "top"},
@@ -101,8 +102,9 @@ def _short(name: str, most: int = 20) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
 
 
-def _cut_short(chosen: np.ndarray) -> str:
-    return f"The best {MOST_DRAWN:,} of {chosen.size:,} sites" if chosen.size > MOST_DRAWN else ""
+def _how_many(chosen: np.ndarray) -> str:
+    """Never empty: a title that came and went would make a page render the plot again."""
+    return f"The best {MOST_DRAWN:,} of " * (chosen.size > MOST_DRAWN) + counted(chosen.size, "site")
 
 
 @plot

@@ -16,7 +16,7 @@ from motifviz.scan.scores import Scorer
 from motifviz.scan.tracks import Integers, Tracks, make_track, pack, scan_tracks
 
 MAX_HITS = 20_000_000
-"""The most hits that a scan holds: about 4 GB."""
+"""The most hits that a scan holds. Each takes about 500 bytes by the time it is written out."""
 TOO_MANY = f"the scan would give more than {MAX_HITS:,} hits; lower the p-value, or scan fewer motifs at a time"
 _RESCORED = 2**17
 
@@ -79,7 +79,7 @@ class Batch:
                 kept[twins + (scores[twins] >= scores[twins + 1])] = False
                 (track, run, position, strand, _), scores = rows[kept].T, scores[kept]
             strand = strand * ~self.palindromes[track]
-        piece, widths = pieces[run], self.tracks.index[:, 0][track]
+        piece, widths = pieces[run], self.tracks.layout[:, 0][track]
         start = position + (chunk.starts - chunk.offsets[:-1])[piece]
         sites = np.empty(len(track), object)
         if rules.letters:
@@ -96,7 +96,7 @@ class Batch:
         """The windows whose true score passes, and those scores. One track at a time, since all may survive it."""
         kept, tops = [], np.full(len(runs), threshold - 2e-9)
         for track, gap in enumerate(self.gaps.tolist()):
-            alone = self.tracks._replace(index=self.tracks.index[track : track + 1])
+            alone = self.tracks._replace(layout=self.tracks.layout[track : track + 1])
             rows = _windows(alone, chunk, runs, rules._replace(best=False))
             rows[:, 0] = np.searchsorted(self.gaps, gap)  # The components of a mixture become one track.
             scores = np.empty(len(rows))

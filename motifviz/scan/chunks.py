@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from motifviz.core.alphabet import Alphabet
 from motifviz.core.jit import kernel
 from motifviz.core.sequences import Sequences
 
@@ -19,7 +18,7 @@ class Streamed(Protocol):
     """What the scanner needs of a :class:`~motifviz.Genome`."""
 
     @property
-    def alphabet(self) -> Alphabet: ...
+    def alphabet(self) -> Any: ...
     @property
     def estimated_length(self) -> int: ...
     def chunks(self, size: int = ..., overlap: int = ...) -> Iterator[Sequences]: ...

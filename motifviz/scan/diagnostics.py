@@ -49,7 +49,7 @@ def compare_models(record: MotifRecord, *, order: int, components: int, pseudoco
 
 def comparison_verdict(table: pd.DataFrame) -> str:
     """The result of :func:`compare_models` in a sentence."""
-    if not table["worthwhile"].any():
+    if not any(table["worthwhile"]):
         return "No model with dependence clearly predicts held-out sites better than the PWM: keep the PWM."
     best = table.loc[table["gain"].where(table["worthwhile"]).idxmax()]
     name = MODEL_NAMES[str(best["model"])].replace("Tree", "tree").replace("Mixture", "mixture")

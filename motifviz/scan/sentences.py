@@ -55,17 +55,16 @@ def notes(result: ScanResult, records: Sequence[MotifRecord], asked: Any, pvalue
         f"Tested {counted(int(found.tests.sum()), 'window')} on {strands}."
     ]
     floors = np.array([tail.best_pvalue for tail in scanner.tails])
-    if (short := np.flatnonzero(~passes(floors, pvalue or scanner.pvalue))).size:
-        named = _some([f"{records[i].id} (p = {chance(floors[i])})" for i in short[: _LISTED + 1]], short.size)
+    if short := np.flatnonzero(~passes(floors, pvalue or scanner.pvalue)).tolist():
+        named = _some([f"{records[i].id} (p = {chance(scanner.tails[i].best_pvalue)})" for i in short])
         lines.append(
-            f"{counted(short.size, 'motif')} cannot reach p ≤ {chance(pvalue or scanner.pvalue)}, even with a perfect "
+            f"{counted(len(short), 'motif')} cannot reach p ≤ {chance(pvalue or scanner.pvalue)}, even with a perfect "
             f"match: {named}. Raise the threshold to see such sites."
         )
-    if (unfit := np.flatnonzero(found.tests == 0)).size:
-        named = _some([records[i].id for i in unfit], unfit.size)
-        lines.append(f"No sequence has a stretch of known letters as long as {named}.")
+    if unfit := [record.id for record, tests in zip(records, found.tests, strict=True) if not tests]:
+        lines.append(f"No sequence has a stretch of known letters as long as {_some(unfit)}.")
     if assumed := [record.id for record in records if record.n_assumed]:
-        lines.append(f"The pseudocount assumes {ASSUMED_N} sites behind {_some(assumed, len(assumed))}.")
+        lines.append(f"The pseudocount assumes {ASSUMED_N} sites behind {_some(assumed)}.")
     return lines
 
 
@@ -83,5 +82,6 @@ def _origin(asked: Any, used: Background) -> str:
     return "" if np.allclose(given.words, used.words, atol=1e-6) else ", averaged over the two strands"
 
 
-def _some(names: Sequence[str], count: int) -> str:
+def _some(names: Sequence[str]) -> str:
+    count = len(names)
     return ", ".join(names[:_LISTED]) + (f" and {count - _LISTED:,} more" if count > _LISTED else "")

@@ -3,9 +3,9 @@
 import functools
 from typing import Any
 
-import numba
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, config, types
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 LANES = 64
@@ -17,7 +17,6 @@ _SHUFFLES = {  # By the feature that each needs, widest first.
     "+ssse3": ("llvm.x86.ssse3.pshuf.b.128", 16),
     "+neon": ("llvm.aarch64.neon.tbl1.v16i8", 16),
 }
-_CONFIG: Any = numba.config
 _BYTE, _WORD, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
@@ -27,11 +26,10 @@ def host_shuffle() -> tuple[str, int] | None:
 
     numba keys its cache on the same features, so hosts that share a cache folder never share this choice.
     """
-    if _CONFIG.DISABLE_JIT:
+    if config.DISABLE_JIT:  # pyright: ignore[reportAttributeAccessIssue]
         return None
-    from numba.core.registry import cpu_target
-
-    triple, _, features = cpu_target.target_context.codegen().magic_tuple()
+    context: Any = cpu_target.target_context
+    triple, _, features = context.codegen().magic_tuple()
     return choose_shuffle(triple, features)
 
 
@@ -48,7 +46,9 @@ def _call(builder: Any, name: str, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def emit_filter(builder: Any, shuffle: tuple[str, int], pairs: Any, tables: Any, offsets: Any, count: Any, limit: Any):  # noqa: ANN201
+def emit_filter(
+    builder: Any, shuffle: tuple[str, int], pairs: Any, tables: Any, offsets: Any, count: Any, limit: Any
+) -> Any:
     """Emit the loop over ``count`` terms, given pointers to the first of each. Returns each strand's mask."""
     name, size = shuffle
     vector = ir.VectorType(_BYTE, size)
@@ -79,7 +79,9 @@ def emit_filter(builder: Any, shuffle: tuple[str, int], pairs: Any, tables: Any,
 
 
 @intrinsic
-def shuffle_filter(typing: Any, pairs: Any, at: Any, tables: Any, offsets: Any, first: Any, last: Any, limit: Any):  # noqa: ANN201
+def shuffle_filter(
+    typing: Any, pairs: Any, at: Any, tables: Any, offsets: Any, first: Any, last: Any, limit: Any
+) -> Any:
     """For each strand, a bit for each of the 64 windows from ``at`` whose costs sum to at most ``limit``.
 
     Term ``t``, from ``first`` to ``last``, costs ``tables[t, strand, pairs[window + offsets[t]]]``. On a host

@@ -25,7 +25,7 @@ class Tail:
     """Standard errors of the p-values, if they are estimates."""
 
     @classmethod
-    def of_masses(cls, method: str, scores: Floats, masses: Floats) -> "Tail":
+    def of_masses(cls, method: str, scores: Floats, masses: np.ndarray) -> "Tail":
         """The tail of distinct ascending ``scores`` that have these probabilities."""
         return cls(method, scores, np.cumsum(masses[::-1])[::-1].clip(SMALLEST_PVALUE, 1.0))
 

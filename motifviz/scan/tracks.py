@@ -4,11 +4,11 @@ A track is a chain of integer terms with a threshold. Its filter writes a window
 best score, scaled to a byte and rounded down, so a hit's cost never passes ``LIMIT``.
 """
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from motifviz.core.jit import inline, kernel
@@ -34,7 +34,7 @@ class Track(NamedTuple):
 class Tracks(NamedTuple):
     """Tracks of one alphabet, packed for the kernel."""
 
-    index: Integers
+    layout: Integers
     """A row a track: width, entries a position, threshold, ceiling, start in terms, first and last in costs."""
     terms: NDArray[np.int32]
     offsets: Integers
@@ -71,13 +71,13 @@ def make_track(terms: NDArray[np.int32], threshold: float) -> Track:
 
 def pack(tracks: Sequence[Track]) -> Tracks:
     """Join one or more tracks."""
-    index = np.empty((len(tracks), 7), np.int64)
+    layout = np.empty((len(tracks), 7), np.int64)
     start = first = 0
-    for row, (terms, threshold, ceiling, offsets, _) in zip(index, tracks, strict=True):
+    for row, (terms, threshold, ceiling, offsets, _) in zip(layout, tracks, strict=True):
         row[:] = len(terms), terms[0].size, threshold, ceiling, start, first, first + offsets.size
         start, first = start + terms.size, first + offsets.size
     return Tracks(
-        index,
+        layout,
         np.concatenate([track.terms.ravel() for track in tracks]),
         np.concatenate([track.offsets for track in tracks]),
         np.concatenate([track.costs for track in tracks]),
@@ -96,7 +96,7 @@ def scan_tracks(
     vector = tracks.size == 4 and not portable and host_shuffle() is not None
     keys = _keys(codes, tracks.size)
     found, done, room = [], 0, 2**14
-    while done < len(tracks.index):
+    while done < len(tracks.layout):
         rows = np.empty((room + 2 * LANES, 5), np.int64)
         reached, count = _scan(*tracks, codes, keys, runs, done, both_strands, best, vector, rows)
         found.append(rows[:count])
@@ -128,7 +128,7 @@ def _portable_filter(keys: Bytes, at: int, costs: Bytes, offsets: Integers, firs
     """What ``shuffle_filter`` computes, one window at a time."""
     forward = reverse = np.uint64(0)
     for lane in range(LANES):
-        plus = minus = 0
+        plus = minus = np.int64(0)
         for term in range(np.uint64(first), np.uint64(last)):
             key = keys[np.uint64(at + lane + offsets[term])]
             plus += costs[term, 0, key]
@@ -139,8 +139,8 @@ def _portable_filter(keys: Bytes, at: int, costs: Bytes, offsets: Integers, firs
 
 
 @inline
-def _score(terms: NDArray, start: int, entries: int, size: int, codes: Bytes, at: int, width: int, strand: int) -> int:
-    total = word = 0
+def _score(terms: NDArray, start: int, entries: int, size: int, codes: Bytes, at: int, width: int, strand: int) -> Any:
+    total = word = np.int64(0)
     if size == 4:
         position, step, flip = (at + width - 1, -1, 3) if strand else (at, 1, 0)
         for i in range(width):
@@ -155,20 +155,20 @@ def _score(terms: NDArray, start: int, entries: int, size: int, codes: Bytes, at
 
 @kernel
 def _scan(
-    index: Integers, terms: NDArray, offsets: Integers, costs: Bytes, size: int,
+    layout: Integers, terms: NDArray, offsets: Integers, costs: Bytes, size: int,
     codes: Bytes, keys: Bytes, runs: Integers, begin: int, both: bool, best: bool, vector: bool, rows: Integers,
 ) -> tuple[int, int]:  # fmt: skip
     """Fill ``rows`` from track ``begin`` on. Returns the first track that did not fit, and the rows filled."""
     count, one = 0, np.uint64(1)
-    for track in range(begin, index.shape[0]):
-        width, entries, threshold, ceiling = index[track, 0], index[track, 1], index[track, 2], index[track, 3]
-        start, first, last = index[track, 4], index[track, 5], index[track, 6]
+    for track in range(begin, layout.shape[0]):
+        width, entries, threshold, ceiling = layout[track, 0], layout[track, 1], layout[track, 2], layout[track, 3]
+        start, first, last = layout[track, 4], layout[track, 5], layout[track, 6]
         before = count
         for run in range(runs.shape[0]):
             stop, needed, limit, opening = runs[run, 1] - width + 1, threshold, LIMIT, count
             for at in range(max(runs[run, 0], runs[run, 2] - width + 1), stop, LANES):
                 if vector:
-                    forward, reverse = shuffle_filter(keys, at, costs, offsets, first, last, limit)
+                    forward, reverse = shuffle_filter(keys, at, costs, offsets, first, last, limit)  # pyright: ignore
                 else:
                     forward, reverse = _portable_filter(keys, at, costs, offsets, first, last, limit)
                 waiting = forward | reverse if both else forward
@@ -179,12 +179,10 @@ def _scan(
                 if stop - at < LANES:
                     waiting &= (one << np.uint64(stop - at)) - one
                 while waiting:
-                    lane = trailing_zeros(waiting)
-                    waiting &= waiting - one
-                    position = at + np.int64(lane)
-                    for strand in range(
-                        1 - np.int64(forward >> lane & one), 1 + (both & np.int64(reverse >> lane & one))
-                    ):
+                    bit = waiting & ~(waiting - one)  # The lowest.
+                    waiting ^= bit
+                    position = at + int(math.log2(bit) + 0.5)
+                    for strand in range(0 if forward & bit else 1, 2 if both and reverse & bit else 1):
                         score = _score(terms, start, entries, size, codes, position, width, strand)
                         if score < needed:
                             continue
@@ -194,4 +192,4 @@ def _scan(
                         rows[count, 0], rows[count, 1], rows[count, 2] = track, run, position
                         rows[count, 3], rows[count, 4] = strand, score
                         count += 1
-    return index.shape[0], count
+    return layout.shape[0], count
