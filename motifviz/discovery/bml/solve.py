@@ -56,7 +56,7 @@ class Solver:
         if every is None or some is None:
             return every or some
         charge = _CHARGE + _CHARGE_EACH * (every.starts.size - some.starts.size)
-        return some if some.fit.log_ratio > every.fit.log_ratio + charge else every
+        return some if some.fit.held_out > every.fit.held_out + charge else every
 
     def _solve(self, problem: Problem, shape: Shape, restarts: int, rough: bool) -> Solution | None:
         attempt = functools.partial(_attempt, self.text, problem, shape)
@@ -77,19 +77,14 @@ class Solver:
         return Solution(shape, found, starts, gaps, result)
 
     def _call(self, result: Fit, problem: Problem) -> Ints:
-        """The best site of each unit, if it is likelier to have one than not, and any others that are allowed."""
+        """Each unit's best site, if the unit is likelier to have one than not; or all sites likelier than not."""
         order = np.argsort(-result.odds, kind="stable")
+        if self.task.settings.occurrences == "anr":
+            order = order[result.odds[order] > 1]
+            spans = problem.left + problem.right + problem.min_gap + result.gaps[order]
+            return order[self.text.apart(result.starts[order], spans)]
         leaders = order[np.unique(result.unit[order], return_index=True)[1]]
-        if not problem.optional:
-            return leaders
-        called = np.zeros(order.size, np.bool_)
-        called[leaders] = result.presence[result.unit[leaders]] > 0.5
-        if self.task.settings.occurrences != "anr":
-            return np.flatnonzero(called)
-        order = order[(called | (result.odds > 1))[order]]
-        return order[
-            self.text.apart(result.starts[order], problem.left + problem.right + problem.min_gap + result.gaps[order])
-        ]
+        return leaders[result.presence[result.unit[leaders]] > 0.5]
 
 
 def _attempt(text: Stranded, problem: Problem, shape: Shape, task: Task, rng: np.random.Generator) -> Found:

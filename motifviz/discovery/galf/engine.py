@@ -8,7 +8,6 @@ import numpy as np
 
 from motifviz.core.parallel import Workers, generator
 from motifviz.core.progress import Progress
-from motifviz.core.wording import counted
 from motifviz.discovery.galf.model import Model, fitness, make_model, site_weights, width_prior
 from motifviz.discovery.galf.operators import MIN_SITES, Population, Space, assess, breed, filter_locally
 from motifviz.discovery.galf.slots import ABSENT, CLEARING, Slots, Solution
@@ -22,6 +21,8 @@ FILTER_INTERVAL = 10
 """Generations between rounds of local filtering (INTL)."""
 PATIENCE = 50
 """Generations without a fitter individual that end a run (MAXCONVER)."""
+_LENIENCE = 1.0
+"""Nats by which a further site's posterior log odds, on the core, may fall short of even."""
 _PIECE = 50_000_000
 """Letters times columns in one piece of local filtering: some milliseconds, so that cancelling is prompt."""
 
@@ -35,7 +36,13 @@ def search(task: Task, workers: Workers, progress: Progress) -> list[Found]:
         raise ValueError(
             f"GALF-G takes at most {MAX_SEQUENCES:,} sequences, not {len(task.sequences):,}; use engine 'auto'"
         )
-    return _Search(task, workers, progress).run()
+    if (task.sequences.lengths >= task.settings.shortest_site).sum() < MIN_SITES:
+        raise ValueError(
+            f"GALF-G aligns sequences with each other, but only 1 can hold a site of {task.settings.shortest_site} "
+            "letters; give more, or use engine 'auto' to find repeats within one"
+        )
+    state = _Search(task, workers, progress)
+    return state.run() if state.space.first.size > MIN_SITES else []
 
 
 class _Search:
@@ -50,11 +57,6 @@ class _Search:
         self.open = np.zeros(self.text.codes.size, np.bool_)
         self.open[np.flatnonzero(self.text.room >= shortest) - self.margin] = True
         self.space = self._space()
-        if (n_sequences := self.space.first.size - 1) < MIN_SITES:
-            raise ValueError(
-                f"GALF-G aligns sequences with each other, but only {counted(n_sequences, 'sequence')} can hold a "
-                f"site of {shortest} letters; give more, or use engine 'auto' or 'bml' to find repeats within one"
-            )
         mean = options.expected_width or (shortest + self.width) / 2
         prior = width_prior((shortest, self.width), mean if options.width_prior == "poisson" else None)
         most_sites = task.sequences.codes.size // shortest + 1
@@ -213,8 +215,9 @@ class _Search:
         site_weights(counts, self.model, weights)
         cores = np.flatnonzero(text.room >= width)
         scores = sum((weights[offset + j, text.codes[cores + j]] for j in range(width)), np.zeros(cores.size))
+        likely = np.count_nonzero(scores > -self.model.terms[starts.size, N + 1] / starts.size - _LENIENCE)
         own = starts[text.room[starts + offset] >= width] + offset
-        cores = np.concatenate([own, cores[np.argsort(-scores, kind="stable")[: (scores > 0).sum()]]])
+        cores = np.concatenate([own, cores[np.argsort(-scores, kind="stable")[:likely]]])
         extra = cores[text.apart(cores, width)][own.size :] - offset
         slack = math.log(self.width - self.model.min_width + 1)
         peak, added = fitness(counts, self.model, sums, -math.inf), []

@@ -1,0 +1,88 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import motifviz as mv
+from motifviz.formats.run_folder import write_folder
+
+SAVED = Path(__file__).parent / "run_version_1"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Path(shutil.copytree(SAVED, tmp_path / "run"))
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_run_of_version_1_still_loads():
+    run = mv.DiscoveryRun.load(SAVED / "run.json")
+    assert (run.engine, run.blocks, run.gap, run.seed, len(run.sequences)) == ("bml", (5, 5), (4, 8), 0, 18)
+    assert run.summary["consensus"].tolist() == ["TGTGA[6-8]TCACA"]
+    assert run.summary["significant"][0] and not run.stale
+    assert run.sequences.digest == mv.examples.crp().digest
+
+
+def test_an_earlier_run_is_replaced_only_on_request_and_other_files_never(folder):
+    run = mv.DiscoveryRun.load(folder)
+    (folder / "notes.txt").write_text("mine")
+    with pytest.raises(FileExistsError, match="holds a run already"):
+        run.save(folder)
+    run.save(folder, overwrite=True)
+    assert (folder / "notes.txt").read_text() == "mine" and (folder / "report.html").exists()
+    (folder / "control.fasta").write_text("mine too")
+    with pytest.raises(FileExistsError, match=r"control\.fasta exists and is not part of a saved run"):
+        run.save(folder, overwrite=True)
+
+
+@pytest.mark.parametrize("failing", range(1, 5))
+def test_an_interrupted_write_leaves_the_earlier_run(folder, monkeypatch, failing):
+    before, rename, calls = contents(folder), Path.rename, []
+
+    def interrupted(source, target):
+        calls.append(source)
+        if len(calls) == failing:
+            raise KeyboardInterrupt
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_folder(folder, {"run.json": "new", "sites.tsv": "new"}, overwrite=True)
+    assert contents(folder) == before
+
+
+def test_a_failed_write_leaves_no_folder(tmp_path):
+    with pytest.raises(OSError, match="missing"):
+        write_folder(tmp_path / "run", {"run.json": "new", "missing/file": "new"})
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda run: run.update(format_version=2), "version 2.*upgrade"),
+        (lambda run: run.update(format="other"), "not a saved discovery run"),
+        (lambda run: run.pop("motifs"), "damaged"),
+        (lambda run: run["motifs"][0]["sites"]["start"].__setitem__(0, 104), "outside its sequence"),
+        (lambda run: run["settings"].update(threads=900), "unknown setting"),
+    ],
+)
+def test_a_changed_manifest_is_refused(folder, change, message):
+    manifest = json.loads((folder / "run.json").read_text())
+    change(manifest)
+    (folder / "run.json").write_text(json.dumps(manifest))
+    with pytest.raises(ValueError, match=message):
+        mv.DiscoveryRun.load(folder)
+
+
+def test_changed_sequences_are_refused_but_line_endings_do_not_matter(folder):
+    fasta = folder / "sequences.fasta"
+    fasta.write_bytes(fasta.read_bytes().replace(b"\n", b"\r\n"))
+    assert len(mv.DiscoveryRun.load(folder).sequences) == 18
+    fasta.write_bytes(fasta.read_bytes().replace(b"TGTGA", b"TGTGC", 1))
+    with pytest.raises(ValueError, match=r"sequences\.fasta has changed"):
+        mv.DiscoveryRun.load(folder)
