@@ -4,9 +4,9 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import param
-from bokeh.models import TapTool
 
 from motifviz.core.wording import counted
 from motifviz.dashboards.controls import Choice, SliderControl, Switch
@@ -28,6 +28,8 @@ MAX_SIZE = 10_000
 MAX_MOTIFS = 20_000
 _UNASKED = 300_000
 """Surveys of up to this many null motifs in all run without a click."""
+_REACH = 8
+"""About how many pixels from a point a click may land."""
 _FIRST = "nematodes"  # A whole group that is surveyed in a second or two.
 _HEADINGS = {
     "id": "Id", "name": "Name", "n_sites": "Sites", "width": "Width", "ic": "IC (bits)", "igc": "IGC",
@@ -137,20 +139,20 @@ class SurveyPage(Dashboard[Survey]):
 
     def _listen_for_taps(self, name: str) -> None:
         live = self.charts[name]
-        live.figure.add_tools(TapTool(visible=False))
 
-        def listener(layer: int) -> Callable[[str, Any, Any], None]:
-            def tapped(attr: str, old: Any, new: Any) -> None:
-                if not len(new):
-                    return
-                row = int(plots.rows_by_structure(self.model.table)[layer][new[-1]])
-                live.sources[layer].selected.indices = []  # So that the same point can be clicked again.
-                self.open_motif(row)
+        def tapped(event: Any) -> None:
+            """Open the nearest point's motif, and just that one where several overlap."""
+            groups, figure = plots.rows_by_structure(self.model.table), live.figure
+            layers = live.chart.layers[: len(groups)] if live.chart else []
+            across, up = (
+                (np.concatenate([layer.positions[axis] for layer in layers]) - at) * pixels / (span.end - span.start)
+                for axis, at, span, pixels in (("x", event.x, figure.x_range, 400), ("y", event.y, figure.y_range, 250))
+            )
+            distances = np.nan_to_num(np.hypot(across, up), nan=np.inf)
+            if distances.min() <= _REACH:
+                self.open_motif(int(np.concatenate(groups)[distances.argmin()]))
 
-            return tapped
-
-        for layer in range(len(plots.STRUCTURES)):
-            live.sources[layer].selected.on_change("indices", listener(layer))
+        live.figure.on_event("tap", tapped)
 
     def open_motif(self, row: int) -> None:
         """Show the motif of one row of the table on the Motif page."""
@@ -198,8 +200,5 @@ def _listing(survey: Survey) -> pd.DataFrame:
 def _answer(survey: Survey) -> str:
     if not survey.stale:
         return survey.verdict
-    waiting = counted(len(survey.selected), "motif")
-    start = (
-        f"Surveying {waiting}." if len(survey.motifs) * survey.size <= _UNASKED else f"Press Run to survey {waiting}."
-    )
-    return start + (" Until then, the plots show the last survey." if survey.has_result else "")
+    waiting = f"The answer for {counted(len(survey.selected), 'motif')} comes after a run."
+    return waiting + (" Until then, the plots show the last survey." if survey.has_result else "")

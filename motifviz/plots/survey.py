@@ -73,7 +73,7 @@ def _scatter(survey: Survey, x: str, y: str, xlabel: str, ylabel: str) -> Chart:
         hover: dict[str, Any] = {"Logo": logo_column(records[row] for row in rows)}
         hover |= {"Motif": names[rows], "Sites": part["n_sites"].map("{:,}".format)}
         hover |= {"IGC percentile": part["igc_percentile"].map("{:.1%}".format)}
-        style = {"marker": marker, "alpha": 0.7, "nonselection_alpha": 0.7}
+        style = {"marker": marker, "alpha": 0.7}
         layers.append(points(part[x], part[y], color=color, label=structure.capitalize(), hover=hover, **style))
     right, top = _ceiling(table, x), _ceiling(table, x, y)
     r = survey.correlation(x, y)
