@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from motifviz.core.alphabet import GAPS, PROTEIN, Alphabet
 from motifviz.core.sequences import Sequences, offsets_of, unique_names
@@ -171,17 +172,15 @@ def encode_texts(
         alphabet, strip = choose_alphabet(joined[:200_000], alphabet), _SPACING | _NUMBERING
     else:
         alphabet, strip = Alphabet.of(alphabet), _SPACING
-    if any(chr(mark) in joined for mark in strip):
-        letters = [text.translate(strip) for text in letters]
-        joined = "".join(letters)
-    if not joined:
-        raise ValueError("it holds names but no letters")
     names = distinct_names(texts.names, "sequence")
     try:
         codes = alphabet.encode(joined)
     except ValueError:
-        _blame(texts, names, letters, alphabet)
-        raise
+        letters = [text.translate(strip) for text in letters]
+        joined = "".join(letters)
+        codes = _encode_or_blame(texts, names, letters, alphabet)
+    if not joined:
+        raise ValueError("it holds names but no letters")
     lengths = np.fromiter(map(len, letters), np.int64, len(letters))
     if skip_masked:
         codes = alphabet.encode(joined.encode().translate(MASK))
@@ -203,13 +202,17 @@ def distinct_names(names: list[str], stem: str) -> tuple[str, ...]:
     return tuple(names) if len({"", *names}) > len(names) else unique_names(names, stem)
 
 
-def _blame(texts: Texts, names: tuple[str, ...], letters: list[str], alphabet: Alphabet) -> None:
-    for index, text in enumerate(letters):
-        try:
-            alphabet.encode(text)
-        except ValueError as error:
-            place = f"line {texts.lines[index]}" if texts.lines else f"sequence {shown(names[index])}"
-            raise ValueError(f"{place}: {error}") from None
+def _encode_or_blame(texts: Texts, names: tuple[str, ...], letters: list[str], alphabet: Alphabet) -> NDArray[np.uint8]:
+    try:
+        return alphabet.encode("".join(letters))
+    except ValueError:
+        for index, text in enumerate(letters):
+            try:
+                alphabet.encode(text)
+            except ValueError as error:
+                place = f"line {texts.lines[index]}" if texts.lines else f"sequence {shown(names[index])}"
+                raise ValueError(f"{place}: {error}") from None
+        raise
 
 
 def _renamed(given: Iterable[str], names: tuple[str, ...]) -> list[str]:
