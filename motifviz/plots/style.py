@@ -45,3 +45,12 @@ def load_backend() -> None:
         _loaded_in[:] = run
         sys.modules["panel"].config.inline = True  # HoloViews displays through Panel.
         hv.extension("bokeh", inline=True, logo=False)  # pyright: ignore[reportCallIssue]
+        shell.display_formatter.mimebundle_formatter.for_type(hv.core.Dimensioned, _as_output)  # pyright: ignore
+
+
+def _as_output(plot: Any) -> Any:
+    """A plot as a cell's output. Panel inlines its stylesheets there, where HoloViews would link to them on a CDN."""
+    import holoviews as hv
+
+    shown = sys.modules["panel"].panel(plot) if hv.Store.current_backend == "bokeh" else plot
+    return shown._repr_mimebundle_()
