@@ -27,6 +27,7 @@ from .models.planting import plant_sites as plant_sites
 from .models.positions import site_positions as site_positions
 from .models.power import PowerStudy as PowerStudy
 from .models.scan import SiteScan as SiteScan
+from .models.search_steps import SearchSteps as SearchSteps
 from .models.significance import ic_evalue as ic_evalue
 from .models.significance import ic_pvalue as ic_pvalue
 from .models.survey import Survey as Survey
