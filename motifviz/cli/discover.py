@@ -53,8 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     template, inputs = _template(args), args.sequences
-    stems = unique_names((safe_filename(source_stem(text)).lower() for text in inputs), "input")
-    folders = [Path(args.out)] if len(inputs) == 1 else [Path(args.out, stem) for stem in stems]
+    folders = [Path(args.out)] if len(inputs) == 1 else [Path(args.out, name) for name in _folder_names(inputs)]
     taken = [bool(check_folder(folder, overwrite=args.overwrite)) for folder in folders]
     failed, started, shown = [], [], 0
 
@@ -97,6 +96,13 @@ def run(args: argparse.Namespace) -> None:
         raise KeyboardInterrupt
     if failed:
         raise ValueError(f"{len(failed)} of {len(inputs)} inputs gave no result: {', '.join(failed)}")
+
+
+def _folder_names(inputs: Sequence[str]) -> list[str]:
+    """A name for each input's folder, distinct even where the file system ignores case."""
+    stems = [safe_filename(source_stem(text)) for text in inputs]
+    distinct = unique_names((stem.lower() for stem in stems), "input")
+    return [stem + name[len(stem.lower()) :] for stem, name in zip(stems, distinct, strict=True)]
 
 
 def _enrichment(run: DiscoveryRun, progress: Progress) -> "MotifEnrichment | None":

@@ -61,7 +61,7 @@ def bed_table(sites: pd.DataFrame) -> pd.DataFrame:
     else:
         place = sites[["sequence", "start", "end", "strand"]]
     bed = pd.DataFrame(place).set_axis(["chromosome", "start", "end", "strand"], axis=1)
-    paired = sites.groupby("motif")["block"].transform("max") > 1
+    paired = sites["motif"].isin(sites.loc[sites["block"] > 1, "motif"])
     bed.insert(
         3, "name", "motif_" + sites["motif"].astype(str) + ("_block_" + sites["block"].astype(str)).where(paired, "")
     )

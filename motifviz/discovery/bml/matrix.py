@@ -55,7 +55,7 @@ def tally(problem: Problem, matrix: Matrix, start: int, gap: int, change: float)
 
 
 @kernel
-def estimate(problem: Problem, matrix: Matrix, chain: bool) -> float:
+def estimate(problem: Problem, matrix: Matrix, chain: np.bool_) -> float:
     """Set the odds from the counts (Eqs. 9 and 10), and return the number of sites.
 
     Overlapping pairs are no probability model. With ``chain``, a DWM's rows after the first are made

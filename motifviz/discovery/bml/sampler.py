@@ -4,6 +4,7 @@ An alignment is an array of ``(start, gap)`` for each unit, with a start of -1 w
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -37,14 +38,21 @@ def align(problem: Problem, rng: np.random.Generator) -> tuple[Ints, float]:
     # Sites become optional only once there is a motif to judge them by.
     sweep(problem._replace(optional=False), matrix, scratch, sites, SWEEPS // 2, False, rng)
     sweep(problem, matrix, scratch, sites, SWEEPS // 2, False, rng)
-    best = sweep(problem, matrix, scratch, sites, MAX_SWEEPS, True, rng)
+    sweep(problem, matrix, scratch, sites, MAX_SWEEPS, True, rng)
+    sites = best_phase(problem, sites, lambda moved: sweep(problem, matrix, scratch, moved, 2, True, rng))
+    return sites, sweep(problem, matrix, scratch, sites, MAX_SWEEPS, True, rng)
+
+
+def best_phase(problem: Problem, sites: Ints, judge: Callable[[Ints], float]) -> Ints:
+    """Shift the blocks of all sites for as long as that raises ``judge``, which may improve what it is given."""
+    best = judge(sites)
     for shift in _SHIFTS[: 6 if problem.right else 2]:
         for _ in range(problem.left + problem.right):
             moved = _shifted(problem, sites, *shift)
-            if (score := sweep(problem, matrix, scratch, moved, 2, True, rng)) <= best + 1e-9:
+            if (score := judge(moved)) <= best + 1e-9:
                 break
             sites, best = moved, score
-    return sites, sweep(problem, matrix, scratch, sites, MAX_SWEEPS, True, rng)
+    return sites
 
 
 @kernel

@@ -9,7 +9,7 @@ from motifviz.core.parallel import Workers
 from motifviz.core.progress import Progress
 from motifviz.discovery.bml.em import ROUGH, TOLERANCE, Fit, fit
 from motifviz.discovery.bml.problem import Problem, Shape, make_problem
-from motifviz.discovery.bml.sampler import MIN_SITES, align
+from motifviz.discovery.bml.sampler import MIN_SITES, align, best_phase
 from motifviz.discovery.restarts import best_of
 from motifviz.discovery.stranded import Stranded
 from motifviz.discovery.task import Found, Ints, Task
@@ -65,6 +65,8 @@ class Solver:
             return None
         gaps = best.sites.gap - shape.min_gap
         alignment = np.column_stack([self.text.positions(best.sites, shape.width), gaps])
+        if problem.order:  # The entropy of pairs counts an end letter once and the rest twice, so it misplaces ends.
+            alignment = best_phase(problem, alignment, lambda moved: fit(problem, moved, self.progress, ROUGH).held_out)
         result = fit(problem, alignment, self.progress, ROUGH if rough else TOLERANCE)
         called = self._call(result, problem)
         if called.size < MIN_SITES:

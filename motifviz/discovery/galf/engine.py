@@ -130,7 +130,7 @@ class _Search:
         step = max(_PIECE // (self.space.codes.size * self.width), 1)
         rows = [slice(at, at + step) for at in range(0, self.options.population, step)]
         parts = (
-            (Population(*(array[row].copy() for array in population)), generator(self.task.settings.seed, *piece, k))
+            (Population._make(array[row].copy() for array in population), generator(self.task.settings.seed, *piece, k))
             for k, row in enumerate(rows)
         )
         work = functools.partial(_filter_part, self.space, self.model, prune)
@@ -185,7 +185,8 @@ class _Search:
         leader = self._solution(population, int(population.fitness.argmax()), refine=False)
         shown = [slot.best for slot in self.slots.wanted] or [leader]
         self.trace.append(max(leader.fitness, shown[0].fitness))
-        preview = Preview(tuple(self._found(solution, refine=False) for solution in shown), tuple(self.trace))
+        motifs = (self._found(solution, refine=False) for solution in shown)
+        preview = Preview(tuple(found for found in motifs if len(found.sites)), tuple(self.trace))
         self.progress.advance(FILTER_INTERVAL / max(self.options.generations, FILTER_INTERVAL), preview=preview)
 
     def _found(self, solution: Solution, *, refine: bool) -> Found:
@@ -230,6 +231,6 @@ class _Search:
 
 
 def _filter_part(space: Space, model: Model, prune: bool, part: tuple[Population, np.random.Generator]) -> Population:
-    population = Population(*(np.require(array, requirements="W") for array in part[0]))  # Dask sends it read-only.
+    population = Population._make(np.require(array, requirements="W") for array in part[0])  # Dask sends it read-only.
     filter_locally(population, space, model, prune, part[1])
     return population

@@ -79,9 +79,9 @@ def _copy(starts: NDArray, counts: Counts, to_starts: NDArray, to_counts: Counts
 
 
 @kernel
-def _move(starts: NDArray, counts: Counts, codes: NDArray[np.uint8], i: int, to: int) -> None:
+def _move(starts: NDArray, counts: Counts, codes: NDArray[np.uint8], i: int, to: np.int64) -> None:
     tally(counts, codes, starts[i], -1)
-    tally(counts, codes, to, 1)
+    tally(counts, codes, int(to), 1)
     starts[i] = to
 
 
@@ -118,7 +118,7 @@ def breed(
             if rng.random() < mutation:
                 i = _draw(rng, m)
                 to = space.starts[space.first[i] + _draw(rng, space.first[i + 1] - space.first[i])]
-                _move(starts[child], counts[child], space.codes, i, to)
+                _move(starts[child], counts[child], space.codes, i, np.int64(to))
             if count_of(counts[child]) >= MIN_SITES:
                 parent = order[pair + (1 - child if swapped > kept else child)]
                 _replace(population, parent, starts[child], counts[child], model, sums)
@@ -163,7 +163,7 @@ def filter_locally(population: Population, space: Space, model: Model, prune: bo
 
 @kernel
 def _worst_first(
-    starts: NDArray, counts: Counts, codes: NDArray[np.uint8], model: Model, left: int, right: int
+    starts: NDArray, counts: Counts, codes: NDArray[np.uint8], model: Model, left: int | np.int64, right: int
 ) -> Ints:
     """The sequences that have a site, by that site's score on the columns from ``left`` to ``right``."""
     weights = np.empty(counts.shape)
