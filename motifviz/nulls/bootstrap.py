@@ -81,7 +81,7 @@ class Ensemble:
         for ic, counts in _first(batches, size):
             gc = np.full(len(ic), np.nan)
             if self.column.n_letters == 4:
-                gc = (counts[..., 1] + counts[..., 2]).sum(1) / (self.width * self.column.n_sites)
+                gc = np.einsum("ml->m", counts[..., 1] + counts[..., 2]) / (self.width * self.column.n_sites)
             statistics.append((ic.sum(1), information.gini(ic), gc))
             if room > 0:
                 head.append(counts[:room])

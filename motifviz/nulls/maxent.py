@@ -14,6 +14,7 @@ Counts = NDArray[np.int32]
 
 MAX_TABLE_CELLS = 8_000_000
 _TRIES = 100
+_QUANTILES = 4096
 
 
 class Columns(NamedTuple):
@@ -53,7 +54,12 @@ class ColumnSampler:
             rows[row] = _convolve(rows[left], rows[right])
         rows[-1] = rows[halves[-1][0]] * rows[halves[-1][1], ::-1]  # The first split always has all N to share.
         self._splits = np.array(splits[::-1])
-        self._tables = rows, rows.cumsum(1), np.empty_like(rows), np.empty((len(rows), size + 1), np.int32)
+        self._tables = (
+            rows,
+            rows.cumsum(1),
+            np.empty_like(rows),
+            np.empty((len(rows), max(size, _QUANTILES) + 1), np.int32),
+        )
         _index(*self._tables)
 
     def draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Columns:
@@ -84,7 +90,7 @@ def _convolve(left: Floats, right: Floats) -> Floats:
 @kernel
 def _index(weights: Floats, sums: Floats, peaks: Floats, guides: Counts) -> None:
     """Fill ``peaks`` with the greatest weight from k/2 to k, and ``guides`` with where each quantile starts."""
-    size = weights.shape[1]
+    size, quantiles = weights.shape[1], guides.shape[1] - 1
     for row in range(len(weights)):
         queue, head, tail = guides[row], 0, 0
         for k in range(size):
@@ -95,12 +101,12 @@ def _index(weights: Floats, sums: Floats, peaks: Floats, guides: Counts) -> None
             if 2 * queue[head] < k:
                 head += 1
             peaks[row, k] = weights[row, queue[head]]
-        k, scale = 0, size / sums[row, size - 1]
-        for quantile in range(size + 1):
+        k, scale = 0, quantiles / sums[row, size - 1]
+        for quantile in range(quantiles):
             while k < size - 1 and sums[row, k] * scale < quantile:
                 k += 1
             guides[row, quantile] = k
-        guides[row, size] = size - 1
+        guides[row, quantiles] = size - 1
 
 
 @kernel
@@ -119,10 +125,10 @@ def _draw(
     counts: Counts,
 ) -> None:
     """Split k as (n, k - n) by rejection: propose the smaller part from its own weights, test the larger's."""
-    size, root = weights.shape[1], len(weights) - 1
+    size, quantiles, root = weights.shape[1], guides.shape[1] - 1, len(weights) - 1
     scales = np.empty(len(weights))
     for row in range(len(weights)):
-        scales[row] = size / sums[row, size - 1]
+        scales[row] = quantiles / sums[row, size - 1]
     for i in range(len(ic)):
         counts[i, letters[0]] = size - 1
     for split in range(len(splits)):
@@ -142,7 +148,7 @@ def _draw(
                         flipped = mass >= left_smaller
                         small, large = (right, left) if flipped else (left, right)
                         mass = (mass - left_smaller * flipped) / peaks[large, k]
-                    quantile = int(mass * scales[small]) if mass * scales[small] < size else size - 1
+                    quantile = int(mass * scales[small]) if mass * scales[small] < quantiles else quantiles - 1
                     n, last = guides[small, quantile], guides[small, quantile + 1]
                     while n < last:
                         between = (n + last) // 2
