@@ -23,6 +23,7 @@ from motifviz.dashboards.runner import Runner
 from motifviz.discovery.task import Preview
 from motifviz.formats.output import table_text
 from motifviz.models import findings
+from motifviz.models.base import same
 from motifviz.models.discovery import DiscoveryRun
 from motifviz.models.enrichment import MotifEnrichment
 from motifviz.models.motif import Motif
@@ -149,10 +150,10 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
             self.output(wanted, lambda shown: setattr(box, "visible", shown), on=on)
             return box
 
-        chooser = Actions(lambda label: self.select(int(label.split()[-1])), caption="Show")
+        chooser = Actions(lambda label: self.select(int(label.split()[-1])))
         self.output(
             self._of_motif(lambda run, n: [f"Motif {k}" for k in range(1, len(run.motifs) + 1)]),
-            lambda labels: chooser.param.update(labels=labels, visible=len(labels) > 1),
+            lambda labels: setattr(chooser, "labels", labels if len(labels) > 1 else []),
             on=("_record",),
         )
         return grid(
@@ -218,8 +219,13 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
             self.charts["trace"].show(plots.convergence.chart(preview.trace))
 
     def _share(self, values: dict[str, Any]) -> None:
-        self.known.runner.cancel()
-        self.known.model.param.update(**values)
+        """Hand the inputs to the test of known motifs, and stop work on those that were replaced."""
+        known = self.known.model
+        if changed := {name: value for name, value in values.items() if not same(value, getattr(known, name))}:
+            if "sequences" in changed:
+                self.runner.cancel()
+            self.known.runner.cancel()
+            known.param.update(**changed)
 
     def _enrichment(self, run: DiscoveryRun) -> MotifEnrichment | None:
         """The test of known motifs, if it was made on the inputs of these results."""

@@ -15,7 +15,6 @@ from motifviz.models import examples
 from motifviz.models.discovery import DiscoveryRun
 from motifviz.models.findings import describe_sequences, reading_notes
 from motifviz.models.library import JASPAR_GROUPS, jaspar, read_motifs
-from motifviz.models.simulated import two_block_promoters
 
 FIRST_EXAMPLE = "CRP promoters (E. coli)"
 _SHUFFLES, _JASPAR = "Shuffles of the sequences", "JASPAR: all"
@@ -31,7 +30,11 @@ def example_sequences(title: str) -> Given:
 _EXAMPLES: dict[str, tuple[Callable[[], Sequences], str, str]] = {
     FIRST_EXAMPLE: (examples.crp, "mv.examples.crp()", "example:crp"),
     "SOS promoters (E. coli)": (examples.sos_promoters, "mv.examples.sos_promoters()", "example:sos"),
-    "Two-block promoters (simulated)": (two_block_promoters, "mv.examples.two_block_promoters()", "example:two-block"),
+    "Two-block promoters (simulated)": (
+        examples.two_block_promoters,
+        "mv.examples.two_block_promoters()",
+        "example:two-block",
+    ),
 }
 
 

@@ -10,7 +10,7 @@ from motifviz.core.sequences import Sequences
 from motifviz.core.wording import counted, format_pvalue
 from motifviz.discovery.tables import aligned_sites
 from motifviz.discovery.task import Sites
-from motifviz.formats.jaspar_core import JASPAR_CREDIT
+from motifviz.formats.jaspar_core import JASPAR_CREDIT, jaspar_records
 from motifviz.models.compare import match_labels
 from motifviz.models.discovery import DiscoveryRun
 from motifviz.scan.positions import length_unit
@@ -74,10 +74,14 @@ def match_sentence(run: DiscoveryRun, motif: int) -> str:
     if library == () or (library is None and alphabet != DNA):
         return f"It was compared with nothing: give a library of known {alphabet.label} motifs."
     [label], where = match_labels(run.matches, [run.motifs[motif - 1]]), "JASPAR" if library is None else "the library"
-    caveat = " JASPAR holds factors of eukaryotes only." if library is None else ""
     if not label:
-        return f"Nothing in {where} is a convincing match.{caveat}"
-    return f"It resembles {label} in {where}. Factors of one family often share a motif.{caveat}"
+        return f"Nothing in {where} is a convincing match." + " It holds factors of eukaryotes only." * (
+            library is None
+        )
+    if library is None:
+        target = run.matches.query(f"motif == '{motif}' and convincing")["target"].iloc[0]
+        where += next((f"'s {known.metadata['group']}" for known in jaspar_records() if known.id == target), "")
+    return f"It resembles {label} in {where}. Factors of one family often share a motif, even across species."
 
 
 def match_table(run: DiscoveryRun, motif: int) -> pd.DataFrame:

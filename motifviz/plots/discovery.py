@@ -41,14 +41,21 @@ def motif_logos(motifs: Sequence[Found]) -> Chart:
         row_height=max(90, 240 // len(motifs)),
     )
     bottoms, tops = np.reshape(list(chart.yticks or ()), (-1, 2))[[found.significant is False for found in motifs]].T
-    return replace(chart, layers=[*chart.layers, boxes(*chart.limits("x"), bottoms, tops, color=GREY, fill_alpha=0.6)])
+    veils = boxes(*chart.limits("x"), bottoms, tops, color=GREY, fill_alpha=0.6)
+    return _rendered_anew(replace(chart, layers=[*chart.layers, veils]))
 
 
 @plot
 def match_logos(run: DiscoveryRun, motif: int = 1, *, top: int = 3) -> Chart:
     """A motif above its best matches in the library, aligned."""
     aligned = align_matches(run.motifs[motif - 1], run.matches, run.as_run().library, top=top)
-    return logo_rows.chart(aligned, names=[f"Motif {motif}", *(each.name for each in aligned[1:])], row_height=85)
+    names = [f"Motif {motif}", *(each.name for each in aligned[1:])]
+    return _rendered_anew(logo_rows.chart(aligned, names=names, row_height=85))
+
+
+def _rendered_anew(logos: Chart) -> Chart:
+    """Have a page render logos again when their height changes: Bokeh would paint before the outlines arrive."""
+    return replace(logos, options={**logos.options, "height": logos.height})
 
 
 @plot
@@ -68,7 +75,8 @@ def site_map(run: DiscoveryRun, *, first: int = 0, rows: int = MAP_ROWS) -> Char
         bottom = -index - 0.42 * (sites["strand"] == "-").to_numpy()
         hover = {name.capitalize(): sites[name] for name in ("motif", "sequence", "start", "end", "strand", "site")}
         color, label = PALETTE[(number - 1) % len(PALETTE)], f"Motif {number}" if len(motifs) > 1 else ""
-        layers.append(boxes(left, right, bottom, bottom + 0.42, color=color, label=label, hover=hover))
+        key = boxes(0, 0, -shown[0], -shown[0], color=color, label=label)  # For a motif with no site in view, too.
+        layers += [key, boxes(left, right, bottom, bottom + 0.42, color=color, hover=hover)]
     unit = length_unit(sequences.alphabet)
     return Chart(
         layers,
