@@ -20,7 +20,10 @@ def test_a_threshold_a_download_and_pasted_sequences(app, visitor):
     expect(visitor.answer).to_contain_text(f"has {count} sites")
     visitor.until(lambda: drawn_sites(visitor) == count)
 
-    visitor.paste("><b>mine</b>\nGGTACTGTATATATATACAGTAGG\n", index=1)
-    expect(visitor.answer).to_contain_text("has 1 site at")
+    upload = visitor.page.locator(".upload:has(textarea[placeholder^=FASTA])")
+    upload.get_by_role("button", name="Paste").click()
+    upload.locator("textarea").fill("><b>mine</b>\nGGTACTGTATATATATACAGTAGG\n")
+    upload.get_by_role("button", name="Use this text").click()
+    expect(visitor.answer).to_contain_text("LexA has 1 site at")
     expect(visitor.page.get_by_role("cell", name="<b>mine</b>")).to_be_visible()
     expect(visitor.page.get_by_text("keep the PWM")).to_be_visible()
