@@ -153,7 +153,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
 def _run_from_json(manifest: dict[str, Any], folder: Path) -> RunRecord:
     if manifest["format_version"] != FORMAT_VERSION:
         raise ValueError(
-            f"its format is version {manifest['format_version']}, and motifviz {__version__} reads version "
+            f"its format is version {manifest['format_version']!r}, and motifviz {__version__} reads version "
             f"{FORMAT_VERSION}; upgrade motifviz"
         )
     sequences, motifs = _input_from_json(manifest["sequences"], folder / SEQUENCES), manifest["motifs"]

@@ -270,6 +270,8 @@ class DiscoveryRun(DiscoverySettings):
             raise ValueError(f"{folder}: the run has an unknown setting, {unknown[0]!r}; upgrade motifviz")
         library = None if record.library is None else [Motif.from_record(each) for each in record.library]
         run = cls(sequences=record.sequences, control=record.control, library=library, **record.settings)
+        if missing := sorted(set(run.settings) - set(record.settings)):
+            raise ValueError(f"{folder}: the run's setting {missing[0]!r} is missing; run the search again")
         run._keep(record, library)
         return run
 

@@ -69,6 +69,7 @@ def test_a_failed_write_leaves_no_folder(tmp_path):
         (lambda run: run.pop("motifs"), "damaged"),
         (lambda run: run["motifs"][0]["sites"]["start"].__setitem__(0, 104), "outside its sequence"),
         (lambda run: run["settings"].update(threads=900), "unknown setting"),
+        (lambda run: run["settings"].pop("engine"), "'engine' is missing"),
     ],
 )
 def test_a_changed_manifest_is_refused(folder, change, message):

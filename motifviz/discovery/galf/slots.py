@@ -86,6 +86,11 @@ class Slots:
         """Whether the best ``n_motifs`` have all converged."""
         return sum(slot.converged for slot in self.wanted) == self.n_motifs
 
+    @property
+    def _clear(self) -> float:
+        """The share of a different motif's sites that lie clear of the other's: just over half, by default."""
+        return self.threshold**0.5
+
     def alike(self, positions: Ints, widths: Ints, solution: Solution, threshold: float) -> NDArray[np.bool_]:
         """Which rows of core ``positions`` are the same motif as ``solution``.
 
@@ -93,13 +98,13 @@ class Slots:
         included. Otherwise one motif would return shifted, or on its other sites.
         """
         uncovered = _uncovered(positions, widths[:, None], solution)
-        return np.minimum(uncovered, difference_ratio(positions, solution.positions, self.tolerance)) < threshold
+        differing = difference_ratio(positions, solution.positions, self.tolerance)
+        return (differing < threshold) | (uncovered < self._clear)
 
     def _same(self, one: Solution, other: Solution) -> bool:
         uncovered = min(_uncovered(a.occupied, a.width, b) for a, b in ((one, other), (other, one)))
         return (
-            uncovered < self.threshold
-            or self.alike(one.positions[None], np.array([one.width]), other, self.threshold)[0]
+            uncovered < self._clear or self.alike(one.positions[None], np.array([one.width]), other, self.threshold)[0]
         )
 
     def dispatch(self, solution: Solution, run: int) -> None:
