@@ -180,7 +180,9 @@ class Dashboard(Viewer, Generic[M]):
         self._model_changed()
 
     def push(self) -> None:
-        """In a notebook, send what was drawn to the browser."""
+        """Send what was drawn to the browser."""
+        for chart in self.charts.values():
+            chart.flush()
         if not self.loop.document:
             pn.io.push_notebook(self.problem)
 

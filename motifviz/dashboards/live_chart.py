@@ -30,20 +30,30 @@ class LiveChart:
         """The data source of each layer."""
         self.on_render: Callable[[], object] = lambda: None
         """Called when there is a new figure, to attach callbacks to it."""
+        self._pushed: Chart | None = None
         self._fields: list[dict[str, str]] = []
 
     def show(self, chart: Chart) -> None:
-        """Draw ``chart``."""
-        before = self.chart if self.chart and _structure(self.chart) == _structure(chart) else None
-        if before is None:
-            self._render(chart)
-        for index, layer in enumerate(chart.layers):
-            self._push(index, layer, before and before.layers[index])
-        self._frame(chart, before)
-        self.chart = chart
-        if before is None:
-            self.on_render()
-            self.pane.object = self.figure
+        """Set the axes, title and height for ``chart``. Its columns follow with :meth:`flush`."""
+        before, self.chart = self.chart, chart
+        if before and _structure(before) == _structure(chart):
+            return self._frame(chart, before)
+        self._render(chart)
+        self._frame(chart, None)
+        self._pushed = None
+        self.flush()
+        self.on_render()
+        self.pane.object = self.figure
+
+    def flush(self) -> None:
+        """Send the columns that have changed. This must come last in a message to the browser.
+
+        A change of layout makes BokehJS paint at once, and it fails on a logo whose new data it is still preparing.
+        """
+        if self.chart and self.chart is not self._pushed:
+            for index, layer in enumerate(self.chart.layers):
+                self._push(index, layer, self._pushed and self._pushed.layers[index])
+            self._pushed = self.chart
 
     def _render(self, chart: Chart) -> None:
         # HoloViews chooses glyphs and colour mappers by the data, so it is shown data that cannot surprise it.

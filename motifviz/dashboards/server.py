@@ -1,6 +1,7 @@
 """The app's server."""
 
 import gc
+import logging
 import multiprocessing
 import os
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import panel as pn
+from tornado.websocket import WebSocketClosedError
 
 from motifviz.dashboards.live import lower_priority
 from motifviz.dashboards.pages import PAGES
@@ -29,6 +31,7 @@ def serve(address: str, port: int, *, origins: Sequence[str], folder: str | None
         check_unused_sessions_milliseconds=3000,
     )  # fmt: skip
     PAGES["motif"].example.result()
+    logging.getLogger("asyncio").addFilter(_not_about_leaving)
     gc.freeze()  # Or every collection, and Bokeh makes one for each visitor who leaves, would walk all the libraries.
     print(
         f"motifviz is at http://{'localhost' if address == '127.0.0.1' else address}:{port}/ (Ctrl-C stops it)",
@@ -40,6 +43,11 @@ def serve(address: str, port: int, *, origins: Sequence[str], folder: str | None
             5, multiprocessing.get_context("spawn").Process(target=_compile_examples, daemon=True).start
         )
     server.run_until_shutdown()
+
+
+def _not_about_leaving(record: logging.LogRecord) -> bool:
+    """A visitor who leaves while a message is on its way to them is no error."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 def _compile_examples() -> None:

@@ -112,6 +112,7 @@ def test_every_kind_of_layer_reaches_its_glyph():
     figure = live.figure
     for x in (np.arange(3.0), np.arange(500.0), np.arange(500.0) + 1):
         live.show(everything(x))
+        live.flush()
         for layer, source in zip(live.chart.layers, live.sources, strict=True):
             glyph = next(r.glyph for r in figure.renderers if r.data_source is source)
             for name, column in layer.positions.items():

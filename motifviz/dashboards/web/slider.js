@@ -9,7 +9,7 @@ export function render({model}) {
   const pair = Array.isArray(model.value)
   const ends = pair ? [" from", " to"] : [""]
   const boxes = ends.map(() => add(head, "input", {type: "text", inputMode: "decimal"}))
-  const handles = ends.map(() => add(track, "input", {type: "range"}))
+  const handles = ends.map(() => add(track, "input", {type: "range", value: 0}))
   const hint = add(root, "div", {className: "text note"})
   const error = add(root, "div", {className: "text error", role: "alert"})
   root.classList.toggle("pair", pair)
@@ -50,6 +50,7 @@ export function render({model}) {
   const draw = () => values.forEach((value, i) => {
     if (root.getRootNode().activeElement !== boxes[i] || !boxes[i].dataset.typing) boxes[i].value = print(value)
     handles[i].max = steps()
+    handles[i].classList.toggle("unset", value == null)
     handles[i].ariaValueText = print(value)
     if (!dragging && value != null && valueAt(Number(handles[i].value)) !== value) {
       handles[i].value = Math.max(0, Math.min(steps(), place(value) || 0))
@@ -81,6 +82,7 @@ export function render({model}) {
     for (const name of ["pointerup", "pointercancel"]) handle.addEventListener(name, () => { dragging = false })
     handle.addEventListener("input", () => {
       values[i] = valueAt(Number(handle.value))
+      handle.classList.remove("unset")
       box.value = handle.ariaValueText = print(values[i])
       if (model.live) send()
     })
