@@ -5,10 +5,13 @@ that ``--help`` is instant.
 """
 
 import argparse
+import atexit
+import contextlib
+import gc
 import importlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from typing import NoReturn
 
 from motifviz.core.version import __version__
@@ -43,6 +46,18 @@ def command_parser(command: str) -> argparse.ArgumentParser:
     return parser
 
 
+@contextlib.contextmanager
+def _starting_up() -> Generator[None]:
+    """Keep the garbage collector from walking the libraries as they load and at exit: a quarter of a short command."""
+    atexit.register(gc.freeze)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Bad input gives one line on standard error."""
     words = list(sys.argv[1:] if argv is None else argv)
@@ -52,7 +67,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     command = parser.parse_args(words[:1] or ["--help"]).command
-    args = command_parser(command).parse_args(words[1:])
+    with _starting_up() if argv is None else contextlib.nullcontext():
+        args = command_parser(command).parse_args(words[1:])
     try:
         args.run(args)
         sys.stdout.flush()
