@@ -207,7 +207,7 @@ def _deviance(counts: np.ndarray, expected: np.ndarray) -> Floats:
     return np.asarray(special.xlog1py(counts, counts / expected - 1) - (counts - expected), np.float64)
 
 
-def _terms(column: Column, cells: int, conserved: bool) -> tuple[np.ndarray, Floats, Floats, float, float]:
+def _terms(column: Column, cells: int, conserved: bool) -> tuple[Floats, Floats, Floats, float, float]:
     """What the factors are made of. Scores are 0 at the nearer end of IC's range, where precision matters."""
     n_sites, shares = column.n_sites, column.shares
     share = np.arange(cells + 1, dtype=np.float64) / cells
@@ -239,7 +239,7 @@ def _end_correction(step: float) -> tuple[float, float, float]:
     trapezoid rule's error in each of these follows from Stirling's series and the zeta function (Navot 1961).
     """
 
-    def errors(spacing: float) -> Floats:
+    def errors(spacing: float) -> np.ndarray:
         terms = _STIRLING * spacing ** (0.5 - np.arange(4)) / math.sqrt(2 * math.pi)
         logged = math.log(spacing / step) * _ZETA[:4] - _ZETA_SLOPE
         return np.array([terms @ _ZETA[1:], spacing / step * terms @ _ZETA[:4], spacing / step * terms @ logged])

@@ -36,7 +36,7 @@ class ICPvalue:
     log10_lower: float
     log10_upper: float
     method: str
-    log10_error: float = math.nan
+    log10_error: float | None = None
     """The standard error of importance sampling."""
 
     def __str__(self) -> str:
@@ -68,7 +68,7 @@ def pvalue_of(
     if method != "saddlepoint":
         lam = max(lam, 0.0)  # Below the random mean there is no rare event to reweight towards.
     log_factor, spread, mean = _reweighted(column, width, ic, lam)
-    error = math.nan
+    error = None
     if method == "bound":
         log_p = log_factor
     elif method == "moments":
@@ -89,7 +89,9 @@ def pvalue_of(
     lower, upper = log_of_most(column, width), min(log_factor, 0.0) if lam > 0 else 0.0
     if lam < 0 and log_factor < -1e-6:  # Chernoff's bound on the other tail.
         lower = max(lower, math.log(-math.expm1(log_factor)))
-    return ICPvalue(min(max(float(log_p), lower), upper) / LN10, lower / LN10, upper / LN10, method, error / LN10)
+    return ICPvalue(
+        min(max(float(log_p), lower), upper) / LN10, lower / LN10, upper / LN10, method, error and error / LN10
+    )
 
 
 def _reweighted(column: Column, width: int, ic: float, lam: float) -> tuple[float, float, float]:

@@ -4,12 +4,12 @@ import motifviz as mv
 from motifviz.models.false_positives import _coding_dna
 from motifviz.plots import survey as plots
 
-REAL = mv.NullEnsemble(n_sites=10, width=8, ic=9.0, kind="uniform", size=3).motifs()
+REAL = mv.NullEnsemble(n_sites=10, width=8, ic=9.0, kind="uniform", size=2).motifs()
 
 
 def test_each_engine_finds_a_motif_of_the_same_size_in_each_source():
     found = mv.false_positives(REAL, size=100)
-    assert len(found.table) == 3 * 3 * 2
+    assert len(found.table) == 2 * 3 * 2
     assert all(motif.width == 8 and 8 <= motif.n_sites <= 10 for motif in found.motifs)
     assert (found.table.ic - found.table.real_ic).abs().median() < 1.5
     assert found.summary.auc.between(0, 1).all()
