@@ -13,6 +13,7 @@ from motifviz.formats.hits import HIT_FORMATS, hit_format_of
 from motifviz.formats.output import check_target, table_text, write_file
 from motifviz.models.scan import SiteScan
 from motifviz.models.scan_table import motif_ids
+from motifviz.scan.backgrounds import choose_background
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_sequences(parser, nargs="?")
     thresholds = parser.add_argument_group("thresholds", "All that are given apply; --pvalue has its default alone.")
     add_parameters(thresholds, SiteScan, "pvalue", "qvalue", "best", "family")
-    add_parameters(parser, SiteScan, "background", "strands", "merge_strands")
+    add_parameters(parser, SiteScan, "background")
+    parser.add_argument("--background-from", metavar="FILE", help="Fit the background to these sequences instead.")
+    add_parameters(parser, SiteScan, "strands", "merge_strands")
     scoring = parser.add_argument_group("site models and p-values")
     add_parameters(scoring, SiteScan, "model", "order", "components", "pseudocount", "method", "draws", "seed")
     scoring.add_argument(
@@ -49,6 +52,13 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError("give the SEQUENCES to scan after the MOTIFS")
     scan.param.update(sequences=open_sequences(args), annotation=load_annotation(args))
     with cluster(args.scheduler) as scan.executor, progress_bar() as progress:
+        if args.background_from:
+            if not scan.background.startswith(("auto", "order")):
+                raise ValueError(f"--background {scan.background} is not fitted; leave it or --background-from out")
+            other = open_sequences(args, args.background_from)
+            scan.background = choose_background(
+                scan.background, other, both_strands=scan.both_strands, progress=progress
+            )
         scan.run(progress)
     note(*scan.notes, scan.answer)
     if args.summary:

@@ -32,7 +32,8 @@ def fit_site_model(
     """Learn a ``"pwm"``, a ``"markov"`` chain of this ``order``, a ``"tree"`` or a ``"mixture"`` of PWMs.
 
     ``"auto"`` is a PWM, or a first-order chain for a motif that was discovered as a dinucleotide matrix.
-    ``pseudocount`` is added to each position, shared among the letters as ``prior`` (evenly if None).
+    ``pseudocount`` is added to each position, shared among the letters as ``prior`` (evenly if None), and
+    to the gap lengths of a two-block motif.
 
     Examples
     --------
@@ -50,7 +51,10 @@ def fit_site_model(
     if not pseudocount > 0:
         raise ValueError(f"pseudocount must be above 0, not {pseudocount}")
     pwm = frequencies(record.counts + pseudocount * (1 / size if prior is None else np.asarray(prior)))
-    model = SiteModel(kind, record.alphabet, chain_parents(width, 0), pwm[None, :, None], np.ones(1), record.spacer)
+    if spacer := record.spacer:
+        gaps = np.median(record.counts.sum(1)) * np.array(spacer.probabilities)
+        spacer = replace(spacer, probabilities=tuple(frequencies(gaps + pseudocount / gaps.size)))
+    model = SiteModel(kind, record.alphabet, chain_parents(width, 0), pwm[None, :, None], np.ones(1), spacer)
     if kind == "pwm":
         return model
     sites = whole_sites(record)

@@ -241,7 +241,7 @@ class ScanPage(Dashboard[SiteScan]):
 def _scan(scan: SiteScan, progress: Progress) -> None:
     """Scan somewhat deeper than the threshold."""
     windows = max(scan.windows, 1)
-    if not scan.best and (scan.pvalue or (1e-4 if scan.qvalue else 1)) * windows > MAX_PAGE_HITS:
+    if scan.likely_hits(scan.pvalue or (1e-4 if scan.qvalue else 1)) > MAX_PAGE_HITS:
         raise ValueError(
             f"this would give more than the {MAX_PAGE_HITS:,} sites that the page holds; lower the threshold to "
             f"{10.0 ** math.floor(math.log10(MAX_PAGE_HITS / windows)):g}, or use Python or the command"

@@ -136,6 +136,13 @@ class SiteScan(Job):
         """About how many windows a run will test."""
         return total_letters(self.source) * len(self.records) * (1 + self.both_strands)
 
+    def likely_hits(self, pvalue: float) -> float:
+        """Roughly how many hits a run would hold at ``pvalue``, to refuse one that is too large before it starts."""
+        if not self.best:
+            return pvalue * self.windows
+        sequences = len(self.source) if isinstance(self.source, Sequences) else 1
+        return min(pvalue * self.windows, sequences * len(self.records))
+
     def _run(self, progress: Progress, workers: Workers) -> None:
         source, both, settings = self.source, self.both_strands, self._settings()
         depth = max(self.depth or 0, self.pvalue or 0)
@@ -145,7 +152,7 @@ class SiteScan(Job):
             depth = 1.0
         background = None
         while True:
-            if not self.best and depth * self.windows > 2 * MAX_HITS:  # Short motifs give fewer than their share.
+            if self.likely_hits(depth) > 1.5 * MAX_HITS:  # Short motifs give fewer than their share.
                 raise ValueError(TOO_MANY)
             background = background or choose_background(self.background, source, both_strands=both, progress=progress)
             scanner = Scanner.build(

@@ -52,3 +52,10 @@ def test_bad_input_is_named_and_loses_nothing(scan, tmp_path, line, cause):
     assert not rows
     assert cause in notes.splitlines()[-1]
     assert (tmp_path / "kept").read_text() == "earlier results"
+
+
+def test_a_background_from_the_genome_gives_promoters_the_genomes_pvalues(scan):
+    promoters, notes = scan("example:lexa example:sos --background-from example:ecoli --pvalue 1e-9")
+    genome, _ = scan("example:lexa example:ecoli --pvalue 1e-9")
+    assert "Markov order 2" in notes
+    assert promoters[1][5:7] == genome[1][5:7]

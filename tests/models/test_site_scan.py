@@ -181,7 +181,12 @@ def test_two_block_sites_are_found_with_their_gaps():
     texts = [short, "GG" + naive.reverse_complement(long.upper()), "TTGACA" + "C" * 18 + "TATAAT"]
     hits = hits_of(motif, texts, pvalue=1e-6)
     assert hits[["start", "end", "strand", "site"]].values.tolist() == [[2, 31, "-", long], [0, 28, "+", short]]
-    assert hits.score[0] - hits.score[1] == pytest.approx(np.log2(0.7 / 0.3))
+    assert hits.score[0] - hits.score[1] == pytest.approx(np.log2((21 + 0.5) / (9 + 0.5)))
+
+
+def test_a_gap_that_no_site_had_is_unlikely_but_possible():
+    motif = mv.Motif.from_counts(MOTIF.counts, spacer=mv.Spacer(5, 1, (0.5, 0.0, 0.5)))
+    assert hits_of(motif, [WORD[:5] + "AA" + WORD[5:] + "A"], pvalue=1e-3).site.tolist() == ["TGACCaaTCATC"]
 
 
 def test_a_dinucleotide_motif_tells_its_pairs_apart():
