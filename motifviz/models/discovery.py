@@ -142,8 +142,8 @@ class DiscoveryRun(DiscoverySettings):
     def summary(self) -> pd.DataFrame:
         """A row for each motif. ``pvalue`` accounts for the search; it is NaN if the verdict was skipped.
 
-        ``log10_evalue`` is that of the alignment's IC, ``igc_percentile`` runs from 0 to 1, and ``score`` is the
-        engine's own objective.
+        ``log10_evalue`` is that of the alignment's IC, and ``score`` is the engine's own objective.
+        ``igc_percentile`` runs from 0 to 1; it describes the motif's shape, and is no evidence that it is real.
         """
         found, motifs = self.record.discovery.motifs, self.motifs
         log10_pvalues = np.array([each.log10_pvalue for each in found])

@@ -18,6 +18,7 @@ from motifviz.discovery.options import BmlOptions
 from motifviz.discovery.stranded import Stranded
 from motifviz.discovery.tables import pattern
 from motifviz.discovery.task import Settings, Task
+from motifviz.formats import examples
 from tests.discovery.planted import agreement, find, mutated, one_motif, random_text, write_in
 from tests.naive import engines as naive
 
@@ -127,6 +128,15 @@ def test_a_dwm_finds_what_no_single_position_shows():
         (found,) = find(search, sequences, occurrences="oops", **settings)
         scores[matrix] = agreement(found, known, sequences).ncc
     assert scores["dwm"] > 0.9 > 0.8 > scores["pwm"]
+
+
+def test_a_dwm_of_few_sites_keeps_them():
+    crp = examples.crp()
+    texts = [crp[site.sequence][max(site.start - 10, 0) : site.end + 10] for site in examples.crp_sites().itertuples()]
+    settings = {"width_range": (22, 22), "strands": "forward", "options": BmlOptions("dwm")}
+    (found,) = find(search, Sequences.from_strings(texts), **settings)
+    assert len(found.sites) == 24
+    assert "TGTGA" in pattern(found)
 
 
 def test_a_second_motif_is_found_once_the_first_is_masked():

@@ -55,6 +55,8 @@ class Solver:
         some = None if self.progress.cancelled else self._solve(problem, shape, half, rough)
         if every is None or some is None:
             return every or some
+        if problem.order and some.found.score < every.found.score / 2:
+            return every  # A DWM of few sites predicts other sites so poorly that it drops nearly all of them.
         charge = _CHARGE + _CHARGE_EACH * (every.starts.size - some.starts.size)
         return some if some.fit.held_out > every.fit.held_out + charge else every
 
