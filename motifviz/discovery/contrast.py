@@ -9,7 +9,7 @@ from motifviz.core.information import Floats, frequencies
 from motifviz.core.sequences import Sequences
 from motifviz.discovery.auto.field import lay_out
 from motifviz.discovery.auto.windows import scan
-from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found
+from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Ints
 
 _THRESHOLDS = np.exp(np.arange(1.0, 25.0, 0.75))
 _STRENGTHS = (0.5, 0.75, 0.93)
@@ -74,7 +74,7 @@ def log_pvalue(
     return math.log(_THRESHOLDS.size) - float(_divergence(wins, losses, share).max())
 
 
-def _divergence(wins: Floats, losses: Floats, share: float) -> Floats:
+def _divergence(wins: Ints, losses: Ints, share: float) -> Floats:
     """Chernoff's bound on -ln P(so many wins), which also holds for draws without replacement (Hoeffding 1963)."""
     total = np.maximum(wins + losses, 1)
     nats = wins * np.log(np.maximum(wins, 1) / (total * share)) + losses * np.log(

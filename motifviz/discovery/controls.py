@@ -139,9 +139,8 @@ def like_in_length(control: Sequences, sequences: Sequences) -> Sequences:
 
 def relabelled(sequences: Sequences, control: Sequences, rng: np.random.Generator) -> tuple[Sequences, Sequences]:
     """The sequences of both sets, dealt at random into two sets of the same sizes."""
-    codes, lengths = (
-        np.concatenate(pair) for pair in ((sequences.codes, control.codes), (sequences.lengths, control.lengths))
-    )
+    codes = np.concatenate([sequences.codes, control.codes])
+    lengths = np.concatenate([sequences.lengths, control.lengths])
     pooled = Sequences(codes, offsets_of(lengths), ("",) * lengths.size, sequences.alphabet)
     order = rng.permutation(lengths.size)
     return pooled.take(order[: len(sequences)]), pooled.take(order[len(sequences) :])

@@ -10,7 +10,7 @@ from motifviz.core.parallel import Workers
 from motifviz.core.progress import Progress
 from motifviz.core.wording import counted
 from motifviz.discovery.auto.engine import search_in
-from motifviz.discovery.auto.setup import FIT_LETTERS, SEARCH_LETTERS, Setup
+from motifviz.discovery.auto.setup import FIT_LETTERS, Setup
 from motifviz.discovery.controls import like_in_length
 from motifviz.discovery.reach import describe_reach
 from motifviz.discovery.repeats import COPY, SIMPLE, flags_for
@@ -104,7 +104,7 @@ def _notes(setup: Setup, engine: str, found: int, wanted: int) -> tuple[str, ...
         if setup.set_aside:
             words = " and ".join(task.alphabet.decode(found.counts.argmax(1)) for found in setup.set_aside)
             notes.append(f"The search passed over {words} as simple repeats.")
-        if task.sequences.codes.size > 1.5 * SEARCH_LETTERS:
+        if setup.large:
             fitted = "all of them" if task.sequences.codes.size <= FIT_LETTERS else f"{FIT_LETTERS:,} letters"
             notes.append(
                 f"Motifs were sought in a random sample of the sequences and fitted to {fitted}; sites come from all."

@@ -17,7 +17,7 @@ from motifviz.discovery.auto.setup import Setup
 from motifviz.discovery.controls import relabelled, shuffled
 from motifviz.discovery.task import Engine, Found, Settings, Task
 
-ENOUGH_BETTER = 5
+ENOUGH_BETTER = 3
 """A motif's test stops once this many control sets have done as well (Besag & Clifford 1991)."""
 FEWEST_CONTROLS = 19
 """Control sets that are searched before a motif far above them all is accepted."""
@@ -55,8 +55,8 @@ def judge(
 ) -> tuple[list[Test], list[float]]:
     """Each motif's test, and the strength of the best motif in each control set. No tests if cancelled."""
     task, settings = setup.task, setup.task.settings
-    most = settings.controls or math.ceil(ENOUGH_BETTER / settings.alpha) - 1
-    enough = max(ENOUGH_BETTER, math.ceil(settings.alpha * (most + 1)))
+    most = settings.controls or math.ceil((1 if setup.large else ENOUGH_BETTER) / settings.alpha) - 1
+    enough = max(2 if setup.large else ENOUGH_BETTER, math.ceil(settings.alpha * (most + 1) - 1e-9))
     progress.start("Searching control sets", most)
     tests = _test_directly(setup, motifs)
     strengths = [
@@ -116,7 +116,7 @@ def _search_control(
     else:
         sequences, control = relabelled(sequences, control, rng)
     try:
-        setup = Setup(Task(sequences, settings, control))
+        setup = Setup(Task(sequences, settings, control), all_sites=control is not None)
         motifs = (
             search_in(setup, Workers(1), progress)
             if engine is default_search

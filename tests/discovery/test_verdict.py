@@ -23,10 +23,10 @@ def run(texts, control=None, engine="auto", progress=None, **chosen):
 
 def test_the_sequential_test_keeps_its_level():
     rng, pvalues = np.random.default_rng(0), []
-    for value, *nulls in rng.gumbel(0, 2, (3000, 100)).tolist():
-        tests = (sequential_test(value, nulls[:n], 5, 99, 0.05) for n in range(1, 100))
+    for value, *nulls in rng.gumbel(0, 2, (3000, 60)).tolist():
+        tests = (sequential_test(value, nulls[:n], 3, 59, 0.05) for n in range(1, 60))
         pvalues.append(10 ** next(filter(None, tests)).log10_pvalue)
-    for level in (0.01, 0.05, 0.3):
+    for level in (1 / 60, 0.05, 0.3):
         assert abs(np.mean(np.array(pvalues) <= level + 1e-9) - level) < 3 * math.sqrt(level / 3000) + 0.1 * level
 
 
@@ -109,3 +109,8 @@ def test_copies_and_runs_alone_are_never_significant(texts, engine):
     result = run(texts, engine=engine, width_range=(8, 8))
     assert result.verdict and not any(found.significant for found in result.motifs)
     assert all(found.flags for found in result.motifs)
+
+
+def test_a_large_input_without_a_motif_is_cleared_by_few_controls():
+    result = run(random_texts(1000, 100, 9))
+    assert not result.motifs[0].significant and 2 <= len(result.control_evidence) <= 19

@@ -52,8 +52,8 @@ class Chains:
         return self.tables[index, : self.states[index, COUNT]]
 
     def __add__(self, other: "Chains") -> "Chains":
-        pairs = (self.states, other.states), (self.tables, other.tables), (self.scores, other.scores)
-        return Chains(*map(np.concatenate, pairs))
+        states, tables = np.concatenate([self.states, other.states]), np.concatenate([self.tables, other.tables])
+        return Chains(states, tables, np.concatenate([self.scores, other.scores]))
 
     def __len__(self) -> int:
         return len(self.states)

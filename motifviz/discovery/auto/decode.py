@@ -51,7 +51,7 @@ def call_sites(
     steps = sum(
         sign * np.bincount(at, chances, field.codes.size) for sign, at in zip((1, -1, 1, -1), edges, strict=True)
     )
-    mass = np.concatenate([[0], np.minimum(steps.cumsum(), 1).cumsum()])
+    mass = np.concatenate([[0], np.minimum(np.cumsum(steps), 1).cumsum()])
     worth = (mass[edges[1]] - mass[edges[0]] + mass[edges[3]] - mass[edges[2]]) / (left + right)
     pieces = np.searchsorted(field.bounds, positions, side="right") - 1
     least = 0 if occurrences == "oops" else min(LEAST_CHANCE, 0.6 * worth.max(initial=0) if at_least_one else 1)

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from dataclasses import replace
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def _find(
     task, settings, letters = setup.task, setup.task.settings, clean.codes.size
     progress.start(f"Searching for motif {len(earlier) + 1}", ROUNDS + 1)
     fitted = sample = clean
-    if large := letters > 1.5 * SEARCH_LETTERS:
+    if large := setup.large:
         parts = cut_up(clean, _PART)[0] if setup.many_sites else clean
         fitted = subsample(parts, min(FIT_LETTERS, letters - 1), generator(settings.seed, number))
         searched = min(SEARCH_LETTERS + (letters - SEARCH_LETTERS) // 16, FIT_LETTERS // 2)
@@ -92,6 +93,10 @@ def _find(
     edges = settle_edges(sampler, chain, sweeps, settings)
     posterior, model = average_posterior(sampler, chain, 1 if large else sweeps)
     state = chain.states[0]
+    if large and not setup.all_sites:
+        found = Found.from_sites(Task(fitted, settings), to_sites(sampler.field, chain.sites(0)), _blocks(state))
+        if not is_periodic(found):
+            return replace(found, score=edges.evidence, evidence=edges.evidence)
     if large:
         sites = _sites_in_all(setup, unclaimed, state, model, workers)
     else:

@@ -11,7 +11,7 @@ from motifviz.core.jit import inline, kernel
 from motifviz.discovery.auto.columns import REACH, move_edges, pool, predict
 from motifviz.discovery.auto.field import Field
 from motifviz.discovery.auto.prior import Prior
-from motifviz.discovery.auto.windows import Singles, accumulate, add_posterior, ratio_at, scan
+from motifviz.discovery.auto.windows import Singles, accumulate, add_posterior, ratio_at, scan, whole
 from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Ints
 
 Table = NDArray[np.int32]
@@ -302,7 +302,7 @@ def run(
             tally.per_gap.fill(0)
             tally.totals.fill(0.0)
             n = state[COUNT]
-            _count(field, tally, state, sites, np.int64(0), n, np.int64(1))
+            _count(field, tally, state, sites, whole(0), n, whole(1))
             if state[RIGHT] and mode == FREE:
                 for gap in range(prior.limits[3, 0], prior.limits[3, 1] + 1):
                     if tally.per_gap[gap] > tally.per_gap[state[GAP]]:
@@ -320,7 +320,7 @@ def run(
                         kept -= 1
                         for k in range(4):
                             sites[s, k], sites[kept, k] = sites[kept, k], sites[s, k]
-                _count(field, tally, state, sites, kept, n, np.int64(-1))
+                _count(field, tally, state, sites, kept, n, whole(-1))
                 _fit(prior, tally, state, pieces - (last - first))
                 if state[AGE] == 0:
                     tally.rates[0] = min(tally.rates[0], 0.3)
@@ -328,7 +328,7 @@ def run(
                     field, tally, state, sites, kept, first, last, posterior, n - kept if mode == FROZEN else -1, rng
                 )
                 chance += log_chance
-                _count(field, tally, state, sites, kept, n, np.int64(1))
+                _count(field, tally, state, sites, kept, n, whole(1))
             state[COUNT] = n
             state[AGE] += 1
             history[chain, sweep, 0] = _fit(prior, tally, state, pieces) - chance

@@ -28,6 +28,8 @@ class Setup:
     """What a task's searches share."""
 
     task: Task
+    all_sites: bool = True
+    """Whether a large input's sites are wanted. A control search needs only those that its motif was fitted to."""
     set_aside: list[Found] = field(default_factory=list)
     """Simple repeats that the latest search found and passed over."""
 
@@ -66,6 +68,11 @@ class Setup:
     def prior(self) -> Prior:
         """The prior that the settings imply."""
         return prior_for(self.task, self.background.frequencies)
+
+    @property
+    def large(self) -> bool:
+        """Whether the input is searched in a sample."""
+        return self.task.sequences.codes.size > 1.5 * SEARCH_LETTERS
 
     @property
     def many_sites(self) -> bool:

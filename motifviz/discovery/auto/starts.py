@@ -91,7 +91,7 @@ def with_other_symmetry(sampler: Sampler, chains: Chains) -> Chains:
     for index, (state, table) in enumerate(zip(chains.states, chains.tables, strict=True)):
         if not state[PALINDROME]:
             width, away = int(state[LEFT]), _deviations(sampler, chains, index)
-            offset = int(sum(np.convolve(away[:, b], away[:, 3 - b]) for b in range(2)).argmax()) - (width - 1)
+            offset = int(np.argmax(sum(np.convolve(away[:, b], away[:, 3 - b]) for b in range(2)))) - (width - 1)
             new = min(width + abs(offset), high)
             new -= (new - width - offset) % 2 * (new > low)
             first = (width + offset - new) // 2

@@ -1,5 +1,7 @@
 """Likelihood ratios of all windows under one motif, and the sites that they imply in one sequence."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,11 +14,13 @@ Singles = NDArray[np.float32]
 LANES = 32
 """Scans are rounded up to this many windows, so that they run as vector code to the end."""
 CEILING = 1e30
+whole: Any = np.int64
+"""Wraps a constant that is passed to a kernel, which numba would otherwise compile once for each value."""
 _U = np.uint64  # numba checks signed indices for being negative, which stops a loop from vectorising.
 
 
 @inline
-def _pick(code: int, a: float, c: float, g: float, t: float) -> float:
+def _pick(code: int, a: np.float32, c: np.float32, g: np.float32, t: np.float32) -> np.float32:
     low = c if code & 1 else a
     high = t if code & 1 else g
     return high if code & 2 else low
@@ -61,7 +65,7 @@ def scan(
     ceiling, room = np.float32(CEILING), field.room
     total, left_up, left_down, right_up, right_down = out[0], out[1], out[2], out[3], out[4]
     if right == 0:
-        _scan_block(field, matrix, np.int64(0), left, start, n, out, np.int64(1))
+        _scan_block(field, matrix, whole(0), left, start, n, out, whole(1))
         up, down = np.float32(1 - reverse), np.float32(reverse)
         for p in range(_U(n)):
             left_up[p], left_down[p] = min(left_up[p], ceiling), min(left_down[p], ceiling)
@@ -71,8 +75,8 @@ def scan(
     while gaps[longest] == 0:
         longest -= 1
     more = n + (left + right + longest + LANES - 1) // LANES * LANES
-    _scan_block(field, matrix, np.int64(0), left, start, more, out, np.int64(1))
-    _scan_block(field, matrix, left, right, start, more, out, np.int64(3))
+    _scan_block(field, matrix, whole(0), left, start, more, out, whole(1))
+    _scan_block(field, matrix, left, right, start, more, out, whole(3))
     for row in range(1, 5):
         for p in range(_U(more)):
             out[_U(row), p] = min(out[_U(row), p], np.float32(CEILING**0.5))
