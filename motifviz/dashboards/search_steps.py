@@ -22,14 +22,14 @@ class SearchStepsPage(Dashboard[SearchSteps]):
             SliderControl(self, "width", "Width, L", live=False),
         ]
         cards = grid(
-            card("The matrix so far", self.chart("logo", lambda search: motif_logo.chart(search.motif, titled=False))),
-            card("How well does it explain the sequences?", self.chart("trace", plots.score_trace.chart)),
             card(
                 "Where might the sites be?",
                 self.chart("sites", plots.site_probabilities.chart),
                 note="A bar is the probability that the site starts there; one that fills its row is certain.",
                 wide=True,
             ),
+            card("The matrix so far", self.chart("logo", lambda search: motif_logo.chart(search.motif, titled=False))),
+            card("How well does it explain the sequences?", self.chart("trace", plots.score_trace.chart)),
         )
         return controls, [self.text(lambda search: search.answer, kind="answer"), cards]
 

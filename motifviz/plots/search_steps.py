@@ -30,7 +30,7 @@ def site_probabilities(search: SearchSteps) -> Chart:
     ]
     return Chart(
         layers, xlabel="Position", ylabel="Sequence", xlim=(0, sequences.lengths.max()), ylim=(rows[-1] - 0.4, 1),
-        yticks={float(row): str(1 - row) for row in rows}, height=100 + 16 * rows.size,
+        yticks={float(row): str(1 - row) for row in rows}, height=100 + 14 * rows.size,
         options={"legend_position": "top", "legend_cols": 3},
     )  # fmt: skip
 

@@ -52,5 +52,7 @@ def _as_output(plot: Any) -> Any:
     """A plot as a cell's output. Panel inlines its stylesheets there, where HoloViews would link to them on a CDN."""
     import holoviews as hv
 
-    shown = sys.modules["panel"].panel(plot) if hv.Store.current_backend == "bokeh" else plot
-    return shown._repr_mimebundle_()
+    if hv.Store.current_backend != "bokeh":
+        return plot._repr_mimebundle_()
+    # Panel would tie together the axes of plots side by side, which all call theirs x and y.
+    return sys.modules["panel"].panel(plot, linked_axes=False)._repr_mimebundle_()

@@ -14,7 +14,7 @@ def test_a_student_steps_through_lesson_5_offline(visitor, tmp_path):
         page.goto(f"{url}/lab/tree/5_discovery.ipynb?token={token}")
         page.get_by_text("| Idle").wait_for()
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
         page.get_by_text("| Busy").wait_for()
         page.get_by_text("Exercise 4.").scroll_into_view_if_needed()
         page.get_by_text("Answer", exact=True).last.click()
