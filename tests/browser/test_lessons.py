@@ -16,11 +16,13 @@ def test_a_student_steps_through_lesson_5_offline(visitor, tmp_path):
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
         page.get_by_text("| Busy").wait_for()
-        page.get_by_text("Exercise 4.").scroll_into_view_if_needed()
-        page.get_by_text("Answer", exact=True).last.click()
-        expect(page.get_by_text("times as many alignments")).to_be_visible()
+        page.get_by_text("| Idle").wait_for()
+        prose = page.locator(".jp-RenderedMarkdown")
+        expect(prose.get_by_text("times as many alignments")).to_be_hidden()
+        prose.filter(has_text="Exercise 4.").get_by_text("Answer", exact=True).click()
+        expect(prose.get_by_text("times as many alignments")).to_be_visible()
 
-        page.get_by_role("heading", name="Try it").scroll_into_view_if_needed()
+        prose.filter(has_text="Two ways out").scroll_into_view_if_needed()
         expect(visitor.answer).to_contain_text("At the random start")
         slider = visitor.slider("Step").first
         slider.press("ArrowRight")
@@ -31,6 +33,6 @@ def test_a_student_steps_through_lesson_5_offline(visitor, tmp_path):
         expect(visitor.answer).to_contain_text("of EM the consensus is TGACTCAGCA")
 
         # A plot outside a dashboard, whose stylesheets must be in the page too.
-        page.get_by_text("The second logo could pass").scroll_into_view_if_needed()
+        prose.get_by_text("The second logo could pass").scroll_into_view_if_needed()
         expect(page.locator(".jp-Cell:has-text('logo_rows([real') canvas").first).to_be_visible()
         page.close()
