@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from motifviz.plots.chart import Chart, Layer
 from motifviz.plots.style import GREY
 
-_SMALL_LEGEND = ":host { gap: 0 8px !important; } .bk-label { font-size: 12px !important; }"
+_SMALL_LEGEND = ".bk-label { font-size: 12px !important; padding-right: 8px; }"
 _LONG = 400
 """Columns longer than this travel as binary; each of those costs two websocket frames, so short ones are lists."""
 

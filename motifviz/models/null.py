@@ -310,7 +310,7 @@ class NullEnsemble(Model):
         else:
             share, way = (below, "unevenly") if below >= above else (above, "evenly")
             amount = f"all {self.size:,}" if share == 1 else f"{math.floor(share * 100 + 1e-9)}% of"
-            unusual = (1 + round((1 - share) * self.size)) / (1 + self.size) <= 0.05
+            unusual = share >= 0.95 and self.size >= 20
             text = (
                 f"This motif's information is more {way} spread than in {amount} random motifs {peers}, "
                 f"which is {'unusual' if unusual else 'not unusual'}."

@@ -51,7 +51,7 @@ class Layer:
             element = getattr(hv, self.element)(
                 columns | self.extras, names[:split], names[split:] + vdims, label=self.label
             )
-        return element.opts(backend="bokeh", show_legend=bool(self.label), **self.options)
+        return element.opts(backend="bokeh", show_legend=bool(self.label), shared_axes=False, **self.options)
 
 
 def _layer(element: str, positions: dict[str, Any], color: Any, label: str, hover: Hover, **options: Any) -> Layer:
