@@ -47,13 +47,17 @@ class Loop:
         self._loop = None
         with contextlib.suppress(RuntimeError):
             self._loop = asyncio.get_running_loop()
+        self._loaded: Future[None] = Future()
+        if self.document:  # Panel drops changes that are made while the browser is still building the page.
+            pn.state.onload(lambda: self._loaded.set_result(None))
 
     def call(self, action: Action, *, held: bool = True) -> None:
         """Run ``action`` on the page's thread, from any thread, and send what it changes as one message."""
         if self.closed:
             return
-        if self.document:
-            self.document.add_next_tick_callback(lambda: self._held(action) if held else action())
+        if document := self.document:
+            tick = document.add_next_tick_callback
+            self._loaded.add_done_callback(lambda _: tick(lambda: self._held(action) if held else action()))
         elif self._loop and self._loop.is_running():
             self._loop.call_soon_threadsafe(action)
         else:

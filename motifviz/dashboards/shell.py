@@ -4,6 +4,7 @@ from concurrent.futures import wait
 
 import panel as pn
 import panel_material_ui as mui
+from panel.util import edit_readonly
 from panel.viewable import Viewable
 
 from motifviz.dashboards.elements import Address, Text
@@ -30,17 +31,21 @@ def app_page(slug: str) -> Viewable:
         )
         for other in PAGES.values()
     ]  # fmt: skip
-    return mui.Page(
+    shell = mui.Page(
         title=f"motifviz: {page.question}", site_url="motif", busy_indicator=None,
         header=[pn.Row(pn.HSpacer(), *menu, sizing_mode="stretch_width", align="center")],
         sidebar=sidebar, sidebar_width=310, main=main,
         theme_config={"chart_style": "standard", "palette": {"primary": {"main": BLUE}}},
     )  # fmt: skip
+    # Panel marks the page busy for every event, and each mark walks all of its models: 150 ms a slider move.
+    with edit_readonly(shell):
+        shell.busy = False
+    return shell
 
 
 def _waiting_room(page: Page) -> list[Viewable]:
     """A notice that reloads the page when its example is ready, so that compiling holds up no other visitor."""
     address, loop = Address(), Loop()
-    pn.state.onload(lambda: page.example.add_done_callback(lambda _: loop.call(address.reload)))
+    page.example.add_done_callback(lambda _: loop.call(address.reload))
     words = "Preparing this page. The first time after installing, its engines are compiled for this computer."
     return [address, Text(words, "answer", margin=20), mui.LinearProgress(sizing_mode="stretch_width", margin=20)]
