@@ -71,7 +71,9 @@ class LiveChart:
         if self.figure.title:
             self.figure.title.update(text_color=GREY, text_font_size="13px")
         for legend in self.figure.legend:
-            legend.stylesheets = [_SMALL_LEGEND]
+            legend.update(stylesheets=[_SMALL_LEGEND], click_policy="hide")
+        for renderer in self.figure.renderers:  # Each spare glyph is one more model to send, and to keep up to date.
+            renderer.update(selection_glyph=None, nonselection_glyph=None, hover_glyph=None, muted_glyph=None)
 
     def _push(self, index: int, layer: Layer, before: Layer | None) -> None:
         columns = layer.positions | layer.extras

@@ -329,12 +329,12 @@ class NullEnsemble(Model):
     @derived(*_SHAPE)
     def igc_curve(self) -> pd.DataFrame:
         """IGC against IC for both kinds (Fig. 3): ``kind``, ``ic``, mean ``igc``, and 5% and 95% points."""
-        return curves.igc_curve(self._column, self.width)
+        return curves.igc_curve(self._column, self.width).copy()
 
     @derived(*_SHAPE)
     def pvalue_curve(self) -> pd.DataFrame:
         """The p-value against IC for each estimator (Fig. 7): ``method``, ``ic`` and ``log10_pvalue``."""
-        return curves.pvalue_curve(self._column, self.width)
+        return curves.pvalue_curve(self._column, self.width).copy()
 
     def __repr__(self) -> str:
         return (

@@ -1,6 +1,7 @@
 """Curves over the whole range of IC (O'Neill & Erill, Figs. 3 and 7), quick enough to follow a slider.
 
-Both rest on one walk through λ, which depends on the column alone and is kept for all widths.
+Both rest on one walk through λ, which depends on the column alone and is kept for all widths. Recent curves
+are kept too, so callers copy them.
 """
 
 import functools
@@ -77,6 +78,7 @@ def _stations(column: Column) -> list[tuple[int, ColumnSampler]]:
     ]
 
 
+@functools.lru_cache(256)
 def pvalue_curve(column: Column, width: int, *, points: int = 200, importance: bool = True) -> pd.DataFrame:
     """``method``, ``ic`` and ``log10_pvalue`` of each estimator, from the random mean of IC to nearly the most.
 
@@ -114,6 +116,7 @@ def _pools(column: Column) -> list[tuple[Floats, LastColumn]]:
     return [(pool, LastColumn(pool, 0.0, min(lam, 100.0))) for pool, lam in pools]
 
 
+@functools.lru_cache(256)
 def igc_curve(column: Column, width: int) -> pd.DataFrame:
     """``kind``, ``ic``, the mean ``igc`` and its 5% and 95% points, ``lower`` and ``upper``, for both ensembles.
 
