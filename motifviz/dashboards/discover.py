@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
+import panel as pn
 import param
 
 from motifviz.core.wording import counted
@@ -72,7 +73,12 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
             EnrichmentPage(MotifEnrichment()),
         )
         self.output(lambda run: {name: getattr(run, name) for name in _SHARED}, self._share, on=_SHARED)
-        self.runner = Runner(self, auto=lambda run: _is_small(run) and run.stale, preview=self._preview)
+        self.runner = Runner(
+            self, auto=lambda run: self._loaded and _is_small(run) and run.stale, preview=self._preview
+        )
+        self._loaded = self.loop.document is None
+        if not self._loaded:  # What a search draws before the browser has the page would be lost.
+            pn.state.onload(self._on_load)
         controls = [
             self.inputs.sequences,
             self.text(lambda run: self.unread, kind="error"),
@@ -189,6 +195,10 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
                 note="Red pairs are commoner, and blue ones rarer, than if the two positions were independent.",
             ),
         )  # fmt: skip
+
+    def _on_load(self) -> None:
+        self._loaded = True
+        self.runner.consider()
 
     def select(self, number: int) -> None:
         """Show this motif in detail."""

@@ -93,10 +93,15 @@ def match_table(run: DiscoveryRun, motif: int) -> pd.DataFrame:
 
 
 def first_sites(run: DiscoveryRun, motif: int, most: int, flank: int = 10) -> pd.DataFrame:
-    """The first rows of ``run.aligned_sites(motif)``, without the cost of the others."""
+    """The first rows of ``run.aligned_sites(motif)``, with shorter spacers padded so that the blocks line up."""
     found = run.found(motif)
     sites = Sites(*(column[:most] for column in vars(found.sites).values()))
-    return aligned_sites(replace(found, sites=sites), run.record.sequences, flank)
+    table, second = aligned_sites(replace(found, sites=sites), run.record.sequences, flank), sum(found.blocks[1:])
+    longest = table["site"].str.len().max()
+    padded = [
+        site[: len(site) - second].ljust(longest - second, "-") + site[len(site) - second :] for site in table["site"]
+    ]
+    return table.assign(site=padded)
 
 
 def methods_paragraph(run: DiscoveryRun) -> str:

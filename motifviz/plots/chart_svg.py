@@ -64,7 +64,10 @@ def _marks(layer: Layer, x: Scale, y: Scale, ylim: tuple[float, float]) -> Itera
             corners = zip(x(at["left"]), x(at["right"]), y(at["top"]), y(at["bottom"]), strict=True)
             for i, (a, b, c, d) in enumerate(corners):
                 yield _shape(
-                    "rect", f'x="{a:g}" y="{min(c, d):g}" width="{b - a:.1f}" height="{abs(d - c):.1f}"', layer, i
+                    "rect",
+                    f'x="{min(a, b):g}" y="{min(c, d):g}" width="{abs(b - a):.1f}" height="{abs(d - c):.1f}"',
+                    layer,
+                    i,
                 )
         case other:
             raise NotImplementedError(f"a report cannot draw {other}")

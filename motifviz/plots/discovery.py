@@ -42,7 +42,7 @@ def motif_logos(motifs: Sequence[Found]) -> Chart:
     )
     bottoms, tops = np.reshape(list(chart.yticks or ()), (-1, 2))[[found.significant is False for found in motifs]].T
     veils = boxes(*chart.limits("x"), bottoms, tops, color=GREY, fill_alpha=0.6)
-    return _rendered_anew(replace(chart, layers=[*chart.layers, veils]))
+    return replace(chart, layers=[*chart.layers, veils])
 
 
 @plot
@@ -50,12 +50,7 @@ def match_logos(run: DiscoveryRun, motif: int = 1, *, top: int = 3) -> Chart:
     """A motif above its best matches in the library, aligned."""
     aligned = align_matches(run.motifs[motif - 1], run.matches, run.as_run().library, top=top)
     names = [f"Motif {motif}", *(each.name for each in aligned[1:])]
-    return _rendered_anew(logo_rows.chart(aligned, names=names, row_height=85))
-
-
-def _rendered_anew(logos: Chart) -> Chart:
-    """Have a page render logos again when their height changes: Bokeh would paint before the outlines arrive."""
-    return replace(logos, options={**logos.options, "height": logos.height})
+    return logo_rows.chart(aligned, names=names, row_height=85)
 
 
 @plot
@@ -76,7 +71,9 @@ def site_map(run: DiscoveryRun, *, first: int = 0, rows: int = MAP_ROWS) -> Char
         hover = {name.capitalize(): sites[name] for name in ("motif", "sequence", "start", "end", "strand", "site")}
         color, label = PALETTE[(number - 1) % len(PALETTE)], f"Motif {number}" if len(motifs) > 1 else ""
         key = boxes(0, 0, -shown[0], -shown[0], color=color, label=label)  # For a motif with no site in view, too.
-        layers += [key, boxes(left, right, bottom, bottom + 0.42, color=color, hover=hover)]
+        second = np.flatnonzero(sites["block"] == 2)  # The row before each is the same site's first block.
+        link = boxes(left[second - 1], left[second], bottom[second] + 0.15, bottom[second] + 0.27, color=color)
+        layers += [key, link, boxes(left, right, bottom, bottom + 0.42, color=color, hover=hover)]
     unit = length_unit(sequences.alphabet)
     return Chart(
         layers,
@@ -91,7 +88,8 @@ def site_map(run: DiscoveryRun, *, first: int = 0, rows: int = MAP_ROWS) -> Char
 
 
 def _shortened(name: str) -> str:
-    return name if len(name) <= _NAME_LETTERS else f"{name[:7]}…{name[8 - _NAME_LETTERS :]}"
+    short = name if len(name) <= _NAME_LETTERS else f"{name[:7]}…{name[8 - _NAME_LETTERS :]}"
+    return short.replace("$", "$\u200b").replace("\\", "\\\u200b")  # Bokeh would run $$...$$ and \[...\] as TeX.
 
 
 @plot
@@ -149,18 +147,21 @@ def convergence(trace: Sequence[float]) -> Chart:
 def dinucleotide_map(run: DiscoveryRun, motif: int = 1) -> Chart:
     """Pairs of neighbouring letters that are commoner (red) or rarer (blue) than independent positions would give.
 
-    A square's side grows with the log ratio, up to a factor of 4. For protein, the 16 pairs that differ most.
+    A square's area grows with the log ratio, up to a factor of 4. For protein, the 16 pairs that differ most.
     """
     table = run.dinucleotides(motif)
     strongest = table.sort_values("log2_ratio", key=abs, ascending=False, kind="stable")
     pairs = sorted(strongest["pair"].unique()[:_MOST_PAIRS])
     table = table.loc[table["pair"].isin(pairs)]
-    x, y = table["position"].to_numpy() + 0.5, -np.searchsorted(pairs, table["pair"].to_numpy(str))
-    ratio = table["log2_ratio"].to_numpy()
-    half = 0.48 * np.minimum(np.abs(ratio) / 2, 1)
-    hover = {"Pair": table["pair"], "From position": table["position"], "Sites": table["count"], "log2 ratio": ratio}
+    layers = []
+    for color, rows in ((RED, table.query("log2_ratio > 0")), (BLUE, table.query("log2_ratio <= 0"))):
+        x, y = rows["position"].to_numpy() + 0.5, -np.searchsorted(pairs, rows["pair"].to_numpy(str))
+        half = 0.48 * np.sqrt(np.minimum(np.abs(rows["log2_ratio"].to_numpy()) / 2, 1))
+        titles = {"Pair": "pair", "From position": "position", "Sites": "count", "log2 ratio": "log2_ratio"}
+        hover = {title: rows[name] for title, name in titles.items()}
+        layers.append(boxes(x - half, x + half, y - half, y + half, color=color, hover=hover))
     return Chart(
-        [boxes(x - half, x + half, y - half, y + half, color=np.where(ratio > 0, RED, BLUE), hover=hover)],
+        layers,
         xlabel="Position",
         ylabel="Pair",
         xlim=(0.8, run.found(motif).width + 0.2),
