@@ -55,7 +55,7 @@ def is_periodic(found: Found) -> bool:
     # The GC box, GGGGCGGGG, is nearly a run, so runs of G or C must be purer than others.
     strong = found.alphabet.is_nucleotide and commonest.argmax() in (1, 2)
     alternating = sum(np.bincount(letters[at % 2 == phase], minlength=1).max() for phase in range(2))
-    return bool(alternating >= 0.95 * at.size or (not strong and commonest.max() >= 0.85 * at.size))
+    return bool(alternating >= 0.95 * (at[-1] - at[0] + 1) or (not strong and commonest.max() >= 0.85 * at.size))
 
 
 @kernel
