@@ -101,7 +101,7 @@ def _option(action: argparse.Action) -> tuple[str, str]:
     value = " ".join(value) if isinstance(value, tuple) else value
     flags = ", ".join(action.option_strings)
     words = f"{flags} {value if action.nargs != 0 else ''}".strip()
-    return f"`{words}`", (action.help or "").replace("%%", "%")
+    return f"`{words}`", (action.help or "") % vars(action)
 
 
 def commands() -> Iterator[str]:

@@ -49,7 +49,7 @@ def _reading(parameter: Any) -> dict[str, Any]:
     if isinstance(parameter, param.Range):
         return {"nargs": 2, "type": whole_number, "metavar": ("MIN", "MAX")}
     if isinstance(parameter, param.Tuple):
-        return {"nargs": parameter.length, "type": whole_number, "metavar": "N"}
+        return {"nargs": 2, "type": whole_number, "metavar": ("LEFT", "RIGHT")}
     if isinstance(parameter, param.Integer):
         return {"type": whole_number, "metavar": "N"}
     return {"type": float, "metavar": "X"} if isinstance(parameter, param.Number) else {}
