@@ -21,6 +21,8 @@ from motifviz.models.base import Model
 if TYPE_CHECKING:
     import holoviews as hv
 
+_BLANK = {field.name: field.default for field in dataclasses.fields(MotifRecord)}
+
 
 class Motif(Model):
     """A sequence motif: letter counts by position, and the aligned sites where they are known.
@@ -37,9 +39,11 @@ class Motif(Model):
 
     name = param.String("", constant=False, doc="The factor or family.")
     id = param.String("", doc="The accession, or the name where there is none.")
-    counts = param.Array(np.ones((1, 4)), constant=True, doc="Width x letters; may be fractional.")
+    counts = param.Array(np.ones((1, 4)), instantiate=False, constant=True, doc="Width x letters; may be fractional.")
     alphabet = param.ClassSelector(class_=Alphabet, default=DNA, instantiate=False, constant=True)
-    site_codes = param.Array(None, constant=True, doc="The encoded sites, n_sites x width, if known.")
+    site_codes = param.Array(
+        None, instantiate=False, constant=True, doc="The encoded sites, n_sites x width, if known."
+    )
     spacer = param.ClassSelector(class_=Spacer, default=None, constant=True, doc="A two-block motif's gap.")
     n_assumed = param.Boolean(False, constant=True, doc="Whether the source gave frequencies but no N.")
     metadata = param.Dict({}, doc="What else the source said, as text.")
@@ -52,7 +56,7 @@ class Motif(Model):
                 f"counts must have a row for each position and {alphabet.size} columns "
                 f"({alphabet.letters}), not the shape {counts.shape}"
             )
-        if not (np.isfinite(counts).all() and (counts >= 0).all() and counts.any()):
+        if not (counts.min() >= 0 and 0 < counts.max() < np.inf):
             raise ValueError("counts must be finite, not negative, and not all 0")
         if (spacer := params.get("spacer")) and spacer.left_width >= len(counts):
             raise ValueError(f"a first block of {spacer.left_width} leaves none of {len(counts)} columns")
@@ -99,12 +103,14 @@ class Motif(Model):
     @classmethod
     def from_record(cls, record: MotifRecord) -> "Motif":
         """Wrap what a reader or an engine returned."""
-        return cls(**vars(record) | {"metadata": dict(record.metadata)})
+        # param takes several microseconds for each value that it is given, which counts in a library of thousands.
+        given = {name: value for name, value in vars(record).items() if value is not _BLANK[name]}
+        return cls(**given | {"metadata": dict(record.metadata)})
 
     @property
     def record(self) -> MotifRecord:
         """This motif as plain data, for writers and engines."""
-        return MotifRecord(**{f.name: getattr(self, f.name) for f in dataclasses.fields(MotifRecord)})
+        return MotifRecord(**{name: getattr(self, name) for name in _BLANK})
 
     @property
     def width(self) -> int:

@@ -20,11 +20,16 @@ FONT = "DejaVu Sans"
 @functools.cache
 def outline(letter: str) -> Floats:
     """One polygon ``(points, 2)`` that fills the unit square with ``letter``; a hole is joined by a seam."""
-    from matplotlib.font_manager import FontProperties
-    from matplotlib.textpath import TextPath
+    # Matplotlib's own file is opened directly, since its font manager first lists every font on the computer.
+    import matplotlib
+    from matplotlib.ft2font import FT2Font
+    from matplotlib.path import Path
 
-    font = FontProperties(family=FONT, weight="bold")
-    rings = [np.asarray(ring) for ring in TextPath((0, 0), letter, size=60, prop=font).to_polygons()]
+    font = FT2Font(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans-Bold.ttf")
+    font.set_size(3000, 72)  # So large that fitting to pixels moves nothing.
+    font.load_char(ord(letter))
+    vertices, codes = font.get_path()
+    rings = [np.asarray(ring) for ring in Path(vertices / 50, codes).to_polygons()]
     points = np.concatenate([np.vstack([ring, rings[0][:1]]) for ring in rings])
     size = np.ptp(points, axis=0)
     room = np.maximum(size, [0.6 * size[1], 0])  # A narrow letter such as I is not stretched into a block.
