@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
@@ -10,12 +10,10 @@ from urllib.parse import quote
 import numpy as np
 import pandas as pd
 
-from motifviz.formats.output import spreadsheet_text
+from motifviz.formats.output import cells, spreadsheet_text, table_lines, table_text
 
 HIT_FORMATS = ("tsv", "bed", "gff3")
 _PLACE = {"chromosome": "sequence", "genome_start": "start", "genome_end": "end", "genome_strand": "strand"}
-_ROWS = 50_000
-"""Formatted at a time, since each cell is briefly an object of its own."""
 
 
 def hit_format_of(path: str | PurePath) -> str:
@@ -31,59 +29,37 @@ def hits_text(hits: pd.DataFrame, format: str = "tsv", *, comments: Iterable[str
     if format not in HIT_FORMATS:
         raise ValueError(f"format must be one of {', '.join(HIT_FORMATS)}, not {format!r}")
     if format == "tsv":
-        return "".join(["\t".join(hits.columns) + "\n", *_lines(hits, _tsv)])
+        return table_text(hits)
     if "chromosome" in hits:
         hits = hits.drop(columns=["start", "end", "strand"]).rename(columns={"sequence": "region"} | _PLACE)
     hits = hits.iloc[np.lexsort((hits["end"], hits["start"], pd.factorize(hits["sequence"], sort=True)[0]))]
     if format == "bed":
-        return "".join(_lines(hits, _bed))
+        return "".join(table_lines(hits, _bed))
     head = "".join(f"# {' '.join(comment.split())}\n" for comment in comments)
-    return "".join(["##gff-version 3\n", head, *_lines(hits, functools.partial(_gff3, protein=protein))])
-
-
-def _lines(hits: pd.DataFrame, columns: Callable[[pd.DataFrame], list[Any]]) -> Iterator[str]:
-    for first in range(0, len(hits), _ROWS):
-        yield "\n".join(map("\t".join, zip(*columns(hits.iloc[first : first + _ROWS]), strict=True))) + "\n"
-
-
-def _cells(column: Any, spell: Callable[[Any], str] = str, missing: str = "NA") -> list[str]:
-    """Each value as text. Scores, p-values and names repeat, so each is spelled once."""
-    codes, values = pd.factorize(column)
-    return np.array([*map(spell, values.tolist()), missing], object)[codes].tolist()
+    return "".join(["##gff-version 3\n", head, *table_lines(hits, functools.partial(_gff3, protein=protein))])
 
 
 def _whole(column: Any) -> list[str]:
     return list(map(str, column.tolist()))
 
 
-def _tsv(hits: pd.DataFrame) -> list[Any]:
-    def cells(name: str, column: pd.Series) -> list[str]:
-        if name == "site":  # Letters only.
-            return column.tolist()
-        if column.dtype == np.int64:
-            return _whole(column)
-        return _cells(column, {"f": "{:.6g}".format, "i": str}.get(column.dtype.kind, spreadsheet_text))
-
-    return [cells(str(name), column) for name, column in hits.items()]
-
-
 def _bed(hits: pd.DataFrame) -> list[Any]:
     def word(text: str) -> str:
         return spreadsheet_text(re.sub(r'[\s"]', "_", text))
 
-    names = _cells(hits["motif"], word)
+    names = cells(hits["motif"], word)
     if "name" in hits:
-        names = [a if a == b else f"{a}_{b}" for a, b in zip(_cells(hits["name"], word), names, strict=True)]
-    scores = np.rint(-10 * np.log10(hits["pvalue"].to_numpy())).clip(0, 1000).astype(int)
-    place = [_cells(hits["sequence"], word), _whole(hits["start"]), _whole(hits["end"])]
-    return [*place, names, _cells(scores), hits["strand"].tolist()]
+        names = [a if a == b else f"{a}_{b}" for a, b in zip(cells(hits["name"], word), names, strict=True)]
+    scores = pd.Series(np.rint(-10 * np.log10(hits["pvalue"].to_numpy())).clip(0, 1000).astype(int))
+    place = [cells(hits["sequence"], word), _whole(hits["start"]), _whole(hits["end"])]
+    return [*place, names, cells(scores), hits["strand"].tolist()]
 
 
 def _gff3(hits: pd.DataFrame, protein: bool) -> list[Any]:
     def tagged(tag: str, column: Any) -> list[str]:
         if column.dtype.kind == "f":
-            return _cells(column, f"{tag}={{:.6g}};".format)
-        return _cells(column, lambda value: f"{tag}={quote(str(value), safe=' :()/+')};", missing="")
+            return cells(column, f"{tag}={{:.6g}};".format)
+        return cells(column, lambda value: f"{tag}={quote(str(value), safe=' :()/+')};", missing="")
 
     count = len(hits)
     tags = [
@@ -93,11 +69,11 @@ def _gff3(hits: pd.DataFrame, protein: bool) -> list[Any]:
     ]
     attributes = [tagged("Name", hits.get("name", hits["motif"])), *(tagged(tag, hits[tag]) for tag in tags)]
     return [
-        _cells(hits["sequence"], lambda name: spreadsheet_text(quote(name, safe=".:^*$@!+_?-|"))),
+        cells(hits["sequence"], lambda name: spreadsheet_text(quote(name, safe=".:^*$@!+_?-|"))),
         ["motifviz\t" + ("polypeptide_motif" if protein else "nucleotide_motif")] * count,
         _whole(hits["start"] + 1),
         _whole(hits["end"]),
-        _cells(hits["score"], "{:.6g}".format),
+        cells(hits["score"], "{:.6g}".format),
         ["."] * count if protein else hits["strand"].tolist(),
         ["."] * count,
         map("".join, zip(*attributes, ["site="] * count, hits["site"].tolist(), strict=True)),

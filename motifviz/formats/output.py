@@ -1,16 +1,21 @@
 """Files that are written whole or not at all, and tables that are safe in a spreadsheet."""
 
-import csv
 import os
 import re
 import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FORMULA = r"^(?=[=+\-@\t\r])(?![+-]$)"
+_FORMULA = re.compile(r"(?=[=+\-@\t\r])(?![+-]\Z)")
+_SPECIAL = re.compile('["\t\n\r]')
+_ROWS = 50_000
+"""Formatted at a time, since each cell is briefly an object of its own."""
 
 
 def write_file(path: str | os.PathLike[str], content: str | bytes, *, overwrite: bool = False) -> None:
@@ -36,18 +41,37 @@ def check_target(path: str | os.PathLike[str], *, overwrite: bool = False) -> No
 
 def table_text(table: "pd.DataFrame", *, header: bool = True) -> str:
     """``table`` as TSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    texts = table.select_dtypes(exclude=["number", "bool"])
-    guarded = {name: column.astype("string").str.replace(_FORMULA, "'", regex=True) for name, column in texts.items()}
-    return table.assign(**guarded).to_csv(  # pyright: ignore[reportCallIssue]
-        sep="\t", index=False, header=header, float_format="%.6g", na_rep="NA", lineterminator="\n",
-        quoting=csv.QUOTE_MINIMAL,
-    )  # fmt: skip
+    heading = "\t".join(_quoted(str(name)) for name in table.columns) + "\n"
+    return "".join([heading * header, *table_lines(table, lambda rows: [_plain(column) for _, column in rows.items()])])
+
+
+def table_lines(table: "pd.DataFrame", columns: Callable[["pd.DataFrame"], list[Any]]) -> Iterator[str]:
+    """Blocks of lines with tabs between their cells. ``columns(rows)`` spells some of the table's rows."""
+    for first in range(0, len(table), _ROWS):
+        yield "\n".join(map("\t".join, zip(*columns(table.iloc[first : first + _ROWS]), strict=True))) + "\n"
+
+
+def cells(column: "pd.Series", spell: Callable[[Any], str] = str, missing: str = "NA") -> list[str]:
+    """Each value as text. Scores, p-values and names repeat, so each is spelled once."""
+    codes, values = column.factorize()
+    return np.array([*map(spell, values.tolist()), missing], object)[codes].tolist()
+
+
+def _plain(column: "pd.Series") -> list[str]:
+    if column.dtype == np.int64:
+        return list(map(str, column.tolist()))
+    if column.dtype.kind in "fiub":
+        return cells(column, "%.6g".__mod__ if column.dtype.kind == "f" else str)
+    return cells(column.astype("string"), spreadsheet_text)
 
 
 def spreadsheet_text(text: str) -> str:
-    """One cell of a TSV file, guarded and quoted as :func:`table_text` would."""
-    guarded = re.sub(_FORMULA, "'", text)
-    return '"' + guarded.replace('"', '""') + '"' if re.search('["\t\n\r]', guarded) else guarded
+    """One cell of a TSV file, guarded and quoted."""
+    return text if text.isalnum() else _quoted("'" + text if _FORMULA.match(text) else text)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _SPECIAL.search(text) else text
 
 
 def safe_filename(name: str) -> str:
