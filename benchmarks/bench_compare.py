@@ -47,9 +47,14 @@ def run(data: Path | None) -> Iterator[Row]:
         yield Row(work, duration(elapsed), result=f"its family is group {ranks[0] + 1}" if ranks.size else "not found")
         # Other factors' motifs are as common as its own in SP1's peaks.
         found = mv.DiscoveryRun(sequences=peaks, n_motifs=3 if name.startswith("SP1") else 1).run()
-        labels = found.summary["match"].tolist()
-        met = any(family in label for label in labels)
-        yield Row(f"The name given to the motif of {name.split('_')[0]} peaks", labels[0], target=family, met=met)
+        labels = [f"motif {number}: {label}" for number, label in enumerate(found.summary["match"], 1)]
+        right = [label for label in labels if family in label]
+        yield Row(
+            f"The name given to the motif of {name.split('_')[0]} peaks",
+            (right or labels)[0],
+            target=family,
+            met=bool(right),
+        )
 
 
 def _beside_memelite() -> Iterator[Row]:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import math
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -126,7 +127,7 @@ def records_of(motifs: Motif | Iterable[Motif], argument: str) -> Sequence[Motif
     """One motif or several as plain data with unique ids. A library gives its own, without making motifs."""
     if (records := getattr(motifs, "records", None)) is not None:
         return records
-    listed = [motifs] if isinstance(motifs, Motif) or not hasattr(motifs, "__iter__") else list(motifs)
+    listed: list[Any] = [motifs] if isinstance(motifs, Motif) or not hasattr(motifs, "__iter__") else list(motifs)
     if not all(isinstance(motif, Motif) for motif in listed):
         raise ValueError(f"{argument} must be a Motif or a list of them, not {motifs!r:.60}; see read_motifs")
     ids = unique_names([motif.id for motif in listed], "motif")
