@@ -70,7 +70,7 @@ class SiteScan(Job):
         f"order{MAX_ORDER} (a fitted Markov chain), or letter frequencies such as 0.3,0.2,0.2,0.3.",
     )
     strands = param.Selector(objects=[None, "both", "forward"], doc="By default both for DNA, or else forward.")
-    merge_strands = param.Boolean(True, doc="Report an interval that passes on both strands once, on the better.")
+    merge_strands = param.Boolean(True, doc="Report a site that passes on both strands once, on the better.")
     family = param.Selector(
         objects=["motif", "all"], doc="The tests behind a q-value: every window for the hit's motif, or for all motifs."
     )

@@ -70,11 +70,12 @@ class ScanResult:
         """
         scanner, rows = self.scanner, []
         each = np.broadcast_to(thresholds, (len(scanner.tails), thresholds.shape[-1]))
-        for scorer, tail, tests, own in zip(scanner.scorers, scanner.tails, self.found.tests, each, strict=True):
+        for i, (scorer, tail, own) in enumerate(zip(scanner.scorers, scanner.tails, each, strict=True)):
+            tests = self.found.tests[i]
             scores, chances = tail.reached(own)
             twins = self.merged and len(scorer.gaps) == 1 and not scorer.is_palindrome
             if twins and len(scanner.scorers) <= MOST_CORRECTED:
-                chances = chances * own_strand_share(scorer)(scores)
+                chances = chances * own_strand_share(scorer, scanner.shifts[i])(scores)
             if self.best:
                 lengths, copies = self._length_classes
                 windows = (lengths - scorer.span + 1).clip(0)

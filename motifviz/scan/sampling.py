@@ -61,14 +61,16 @@ def sampled_tail(scorer: Scorer, method: str = "tilted", *, draws: int = DRAWS, 
 
 
 @functools.lru_cache(maxsize=32)
-def own_strand_share(scorer: Scorer) -> Callable[[Floats], Floats]:
-    """For thresholds, the share of chance hits that score better than the other strand of their interval.
+def own_strand_share(scorer: Scorer, shift: int) -> Callable[[Floats], Floats]:
+    """For thresholds, the share of chance hits that beat the other strand of their interval, moved by ``shift``.
 
     It is 1 for most motifs and nears 1/2 for an inverted repeat.
     """
     windows, weights, _ = _weighted_sample(scorer, "tilted", DRAWS // 4, 0)
     scores = scorer.scores(windows)
-    wins = (1 + np.sign(scores - scorer.scores(3 - windows[:, ::-1]))) / 2
+    flank = generator(0).choice(4, (len(windows), abs(shift)), p=scorer.background.frequencies).astype(np.uint8)
+    moved = np.hstack([windows[:, shift:], flank] if shift >= 0 else [flank, windows[:, :shift]])
+    wins = (1 + np.sign(scores - scorer.scores(3 - moved[:, ::-1]))) / 2
     distinct, which = np.unique(scores, return_inverse=True)
     own, both = (Tail.of_masses("tilted", distinct, np.bincount(which, w)) for w in (weights * wins, weights))
     return lambda thresholds: (own.pvalue(thresholds) / both.pvalue(thresholds)).clip(0.5, 1)

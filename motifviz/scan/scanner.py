@@ -19,6 +19,7 @@ from motifviz.core.site_fitting import fit_site_model
 from motifviz.scan.batch import MAX_HITS, TOO_MANY, Batch, Rules
 from motifviz.scan.chunks import CHUNK, Chunk, Stream, Streamed, total_letters
 from motifviz.scan.hits import Hits
+from motifviz.scan.palindromes import mirror_shift, without_mirror_images
 from motifviz.scan.pvalues import score_tail
 from motifviz.scan.sampling import DRAWS
 from motifviz.scan.scores import Scorer
@@ -53,6 +54,7 @@ class Scanner:
     batches: tuple[Batch, ...]
     both_strands: bool
     pvalue: float
+    records: tuple[MotifRecord, ...]
 
     @classmethod
     def build(
@@ -96,7 +98,12 @@ class Scanner:
             progress.check()
             progress.advance(len(group))
             scorers, tails, batches = scorers + group, tails + their_tails, batches + batch
-        return cls(tuple(scorers), tuple(tails), tuple(batches), both_strands, pvalue)
+        return cls(tuple(scorers), tuple(tails), tuple(batches), both_strands, pvalue, tuple(records))
+
+    @functools.cached_property
+    def shifts(self) -> tuple[int, ...]:
+        """Each motif's :func:`mirror_shift`."""
+        return tuple(map(mirror_shift, self.records))
 
     def find(
         self,
@@ -127,6 +134,8 @@ class Scanner:
             two = hits.take(gapped[hits.motif])  # A test is a start of the first block, with its best gap.
             two = two.best_of(two.motif, two.sequence, two.reverse, np.where(two.reverse, two.end, two.start))
             hits = Hits.join([hits.take(~gapped[hits.motif]), two])
+        if merge_strands and self.both_strands and not best:
+            hits = without_mirror_images(hits, self.shifts)
         strands = [1 + (self.both_strands and not (merge_strands and s.is_palindrome)) for s in self.scorers]
         lengths = np.array(stream.lengths, np.int64)
         return Found(*self._ranked(hits), windows[which] * strands, tuple(stream.names), lengths)

@@ -294,3 +294,18 @@ def test_moods_finds_the_same_hits_with_the_same_matrix_and_threshold(name):
     wanted = {(hit.pos, strand): hit.score for strand, hits in zip("+-", theirs, strict=True) for hit in hits}
     assert len(wanted) > 100
     assert {(hit.start, hit.strand): hit.score for hit in scan.hits.itertuples()} == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("site", ["ATTGACGTCAA", "TTGACGTCAAGC", "CTTGACAGTCAA"])
+def test_an_off_centre_palindrome_gives_one_hit_a_site(site):
+    motif = mv.Motif.from_sites([site] * 10)
+    settings = {"motifs": motif, "background": "uniform", "pvalue": 1e-3}
+    text = f"CCCC{site}CCCC"
+    assert len(mv.SiteScan(sequences=[text], merge_strands=False, **settings).run().hits) == 2
+    assert mv.SiteScan(sequences=[text], **settings).run().hits[["start", "site"]].to_numpy().tolist() == [[4, site]]
+
+    letters = "".join(np.random.default_rng(0).choice(list("ACGT"), 1_000_000))
+    mirrored = letters[::-1].translate(str.maketrans("ACGT", "TGCA"))
+    scan, mirror = (mv.SiteScan(sequences=[text], **settings).run() for text in (letters, mirrored))
+    assert sorted(scan.hits["site"]) == sorted(mirror.hits["site"])
+    assert len(scan.hits) == pytest.approx(scan.summary["expected"][0], rel=0.12)
