@@ -18,6 +18,7 @@ from motifviz.dashboards.elements import Actions
 from motifviz.dashboards.frame import Dashboard
 from motifviz.dashboards.layout import card, column, folded, grid
 from motifviz.dashboards.links import model_code
+from motifviz.dashboards.live_chart import LiveChart
 from motifviz.dashboards.logo_downloads import logo_downloads
 from motifviz.dashboards.pages import send_buttons
 from motifviz.dashboards.runner import Runner
@@ -30,6 +31,7 @@ from motifviz.models.enrichment import MotifEnrichment
 from motifviz.models.motif import Motif
 from motifviz.models.positions import motif_positions
 from motifviz.plots import discovery as plots
+from motifviz.plots.chart import Chart
 from motifviz.plots.report import discovery_report
 
 SMALL_INPUT = 10_000
@@ -116,7 +118,7 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
         logos = from_run(lambda run: plots.motif_logos.chart(run.record.discovery.motifs))
         notes = self.text(from_run(lambda run: " ".join(run.notes)), on=("_record",))
         return (
-            card("Motifs", self.chart("logos", logos, on=("_record",)), notes),
+            card("Motifs", self._logos("logos", logos, ("_record",)), notes),
             card(
                 "Site map",
                 self.chart("map", from_run(site_map), on=("_record", "map_from")),
@@ -170,7 +172,8 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
                 Switch(self, "pairs", "Show neighbouring letters"), wide=True,
             ),
             card(
-                "What is it?", text(findings.match_sentence), chart("matches", plots.match_logos),
+                "What is it?", text(findings.match_sentence),
+                self._logos("matches", self._of_motif(plots.match_logos.chart), _RESULT),
                 folded("Closest matches", table(findings.match_table), saved("Matches", _matches)),
             ),
             card(
@@ -200,6 +203,19 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
         self._loaded = True
         self.runner.consider()
 
+    def _logos(self, name: str, compute: Callable[[DiscoveryRun], Chart | None], on: tuple[str, ...]) -> Any:
+        self.charts[name] = LiveChart(name)
+        self.output(compute, lambda chart: self._show_logos(name, chart), on=on)
+        return self.charts[name].pane
+
+    def _show_logos(self, name: str, chart: Chart) -> None:
+        """In a message of their own, since Panel 1.12 may put a card's change of layout after their columns."""
+        live = self.charts[name]
+        if live.chart is None:
+            live.show(chart)
+        else:
+            self.loop.call(lambda: (live.show(chart), self.push()))
+
     def select(self, number: int) -> None:
         """Show this motif in detail."""
         self.number = number
@@ -222,7 +238,7 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
     def _preview(self, preview: Preview) -> None:
         if preview.motifs:
             self.answer.text = "Searching. The logos are the best so far, and are untested; Cancel keeps them."
-            self.charts["logos"].show(plots.motif_logos.chart(preview.motifs))
+            self._show_logos("logos", plots.motif_logos.chart(preview.motifs))
             self.top.visible = True
             _fade(self._cards[0], False)
         if preview.trace:
