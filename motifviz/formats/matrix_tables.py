@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?%?", re.
 _PLAIN = re.compile(r"\d+(?:\.\d+)?(?: \d+(?:\.\d+)?)*+", re.ASCII)
 _NUMERIC_ROW = re.compile(r'^(?![>#])[^\n\d]{0,12}\d[-+\d.,;eE%"\] \t]*+[A-Za-z]?[ \t]*+$', re.MULTILINE)
 _COMMA_CELL = re.compile(r'"([^"]*)"|([^,]+)')
-_DECORATION = str.maketrans("[]|:=−", "     -")
+_DECORATION = {code: code for code in range(128)} | str.maketrans("[]|:=−", "     -")  # A missing key is slow.
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _CELL_ERROR = re.compile(r'"?#(N/A|[A-Z/0]+[!?])')
 _PART_HEADING = re.compile(r'(?i)(?:\w+[\s,;"]+)?(?:[ACGTU](?:[\s,;"]+|$)){3,5}')
@@ -64,20 +64,23 @@ def has_matrix(text: str) -> bool:
 def parse_matrix_tables(text: str, alphabet: Alphabet | None = None) -> list[MotifRecord]:
     """Every matrix in ``text``; none if it has no table of numbers."""
     records: list[MotifRecord] = []
-    lines = [line for number, raw in numbered_lines(text) if (line := _split(number, raw)).cells]
+    lines = (line for number, raw in numbered_lines(text) if (line := _split(number, raw)).cells)
     above: list[str] = []
-    at = 0
-    while at < len(lines):
-        first = lines[at]
-        heading = _letter_columns(first)
-        end = start = at + bool(heading)
-        while end < len(lines) and (lines[end].is_row or (end > at and lines[end].goes_on_from(lines[end - 1]))):
-            end += 1
-        rows, at = lines[start:end], max(end, at + 1)
+    line = next(lines, None)
+    while first := line:
+        heading, line = _letter_columns(first), next(lines, None)
+        if not (heading or first.is_row):
+            above.append(first.text)
+            continue
+        block = [first]
+        while line and (line.goes_on_from(block[-1]) or line.is_row):
+            block.append(line)
+            line = next(lines, None)
+        rows = block[bool(heading) :]
         if sum(row.n_numbers for row in rows) < 4:
             if heading or any(row.is_lettered for row in rows[1:]):
                 raise ValueError(f"line {first.number}: the matrix here has no full row of numbers")
-            above += [row.text for row in rows or [first]]
+            above += [row.text for row in rows]
             continue
         title = read_title(above)
         if title.skip:
@@ -113,7 +116,8 @@ def parse_matrix_tables(text: str, alphabet: Alphabet | None = None) -> list[Mot
 
 
 def _split(number: int, text: str) -> _Line:
-    check_limit(len(text), MAX_LINE_LENGTH, f"characters in line {number}")
+    if len(text) > MAX_LINE_LENGTH:
+        check_limit(len(text), MAX_LINE_LENGTH, f"characters in line {number}")
     text = text.strip(" ")
     if text.lstrip('"').startswith((">", "#", "CC ", "DE ")) and not _CELL_ERROR.match(text):
         return _Line(number, text, [text], 0)
@@ -122,9 +126,10 @@ def _split(number: int, text: str) -> _Line:
         cells = [cell for quoted, bare in _COMMA_CELL.findall(plain) for cell in (quoted or bare).split()]
     else:
         cells = plain.replace(";", " ").replace('"', " ").split()
-    rest = cells[1:-1] if _PLAIN.fullmatch(" ".join(cells[1:-1])) else []
-    doubtful = (cells[0], cells[-1]) if rest else cells
-    return _Line(number, text, cells, len(rest) + len(list(filter(_NUMBER.fullmatch, doubtful))))
+    n_numbers = len(cells)
+    for cell in itertools.filterfalse(str.isdigit, cells) if text.isascii() else cells:
+        n_numbers -= cell.isalpha() or not _NUMBER.fullmatch(cell)
+    return _Line(number, text, cells, n_numbers)
 
 
 def _spaced_decimals(text: str) -> bool:
@@ -147,7 +152,7 @@ _Table = tuple[Floats, Alphabet, tuple[str, ...]]
 
 
 def _under_heading(heading: _Line, rows: list[_Line], columns: list[int], alphabet: Alphabet) -> _Table:
-    rows = [row for row in rows if not _TOTAL.fullmatch(row.cells[0])]
+    rows = [row for row in rows if row.cells[0].isdigit() or not _TOTAL.fullmatch(row.cells[0])]
     # A row may end in a consensus letter, and start with a position, that the heading does not name.
     size = len(heading.cells)
     ends_in_letter = max(columns) == size - 1
@@ -256,7 +261,7 @@ def _numbers(rows: list[_Line], cells: list[list[str]]) -> Floats:
     for row, kept in zip(rows, cells, strict=True):
         if len(kept) != len(cells[0]):
             raise ValueError(f"line {row.number} has {len(kept)} values, but line {rows[0].number} has {len(cells[0])}")
-    flat = [cell for kept in cells for cell in kept]
+    flat = list(itertools.chain.from_iterable(cells))
     joined = " ".join(flat)
     if not _PLAIN.fullmatch(joined):
         for row, kept in zip(rows, cells, strict=True):
