@@ -5,9 +5,9 @@ import argparse
 from motifviz.cli.console import add_output, emit, note
 from motifviz.cli.inputs import load_motifs
 from motifviz.cli.options import add_parameters, settings
-from motifviz.formats.motifs import MOTIF_FORMATS
+from motifviz.formats.motifs import MOTIF_FORMATS, records_text
 from motifviz.formats.output import check_target, table_text
-from motifviz.models.library import format_of, motifs_text
+from motifviz.models.library import format_of
 from motifviz.models.null import NullEnsemble
 
 
@@ -62,7 +62,7 @@ def _text(null: NullEnsemble, format: str) -> str:
     if format == "statistics":
         return table_text(null.statistics)
     if format != "sites":
-        return motifs_text(null.motifs(), format)
+        return records_text(null.records(), format)
     return "".join(
         f">{motif.name}_site_{number}\n{site}\n"
         for motif in null.motifs(sites=True)

@@ -13,6 +13,7 @@ import param
 
 from motifviz.core.alphabet import Alphabet
 from motifviz.core.parallel import generator
+from motifviz.core.record import MotifRecord
 from motifviz.core.wording import counted
 from motifviz.models.base import Model, derived
 from motifviz.models.motif import Motif
@@ -248,22 +249,27 @@ class NullEnsemble(Model):
         if not -self.size <= index < self.size:
             raise IndexError(f"index must lie between 0 and {self.size - 1}, not {index}")
         index %= self.size
-        return self._motif(index, next(itertools.islice(self._each(index + 1), index, None)), sites)
+        counts = next(itertools.islice(self._each(index + 1), index, None))
+        return Motif.from_record(self._record(index, counts, sites))
 
     def motifs(self, n: int | None = None, *, sites: bool = False) -> list[Motif]:
         """The first ``n`` sampled motifs, or all, as :func:`~motifviz.write_motifs` takes them."""
+        return [Motif.from_record(record) for record in self.records(n, sites=sites)]
+
+    def records(self, n: int | None = None, *, sites: bool = False) -> list[MotifRecord]:
+        """The same motifs as plain data, which is many times quicker to make."""
         n = self.size if n is None else min(max(n, 0), self.size)
         _check_room("motifs", n, self.width * (2 * self.letters.size + sites * self.n_sites) + 500)
-        return [self._motif(index, counts, sites) for index, counts in enumerate(self._each(n))]
+        return [self._record(index, counts, sites) for index, counts in enumerate(self._each(n))]
 
-    def _motif(self, index: int, counts: Counts, sites: bool) -> Motif:
-        codes = None
+    def _record(self, index: int, counts: Counts, sites: bool) -> MotifRecord:
+        name, letters, codes = f"null_{index + 1}", self.letters, None
         if sites:
             _check_room("sites", 1, self.width * self.n_sites)
-            letters = np.tile(np.arange(self.letters.size, dtype=np.uint8), self.width)
-            columns = np.repeat(letters, counts.ravel()).reshape(self.width, self.n_sites)
+            each = np.tile(np.arange(letters.size, dtype=np.uint8), self.width)
+            columns = np.repeat(each, counts.ravel()).reshape(self.width, self.n_sites)
             codes = np.ascontiguousarray(generator(self.seed, index).permuted(columns, axis=1).T)
-        return Motif(counts=counts, alphabet=self.letters, name=f"null_{index + 1}", site_codes=codes)
+        return MotifRecord(counts.astype(np.float64), letters, id=name, name=name, site_codes=codes)
 
     def percentile(self, motif: Motif | None = None, statistic: str | Callable[[Motif], float] = "igc") -> float:
         """The share of sampled motifs, from 0 to 1, whose ``statistic`` is below that of ``motif``.
@@ -275,7 +281,8 @@ class NullEnsemble(Model):
             raise ValueError("give a motif, or make the ensemble with NullEnsemble.matching(motif)")
         if callable(statistic):
             sites = motif.site_codes is not None
-            values = [statistic(self._motif(i, counts, sites)) for i, counts in enumerate(self._each(self.size))]
+            records = (self._record(i, counts, sites) for i, counts in enumerate(self._each(self.size)))
+            values = [statistic(Motif.from_record(record)) for record in records]
         elif statistic in STATISTICS:
             values, statistic = self.statistics[statistic].to_numpy(), operator.attrgetter(statistic)
         else:
