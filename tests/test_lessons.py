@@ -69,5 +69,5 @@ def test_runs(path, tmp_path, monkeypatch):
             assert printed["stdout"].split() == stated.split(), cell.source
         for output in outputs:
             if output.output_type == "execute_result":
-                assert "cdn.holoviz.org" not in output.data.get("text/html", ""), cell.source
+                assert "ImportedStyleSheet" not in output.data.get("text/html", ""), cell.source
     assert not any(folder.iterdir())
