@@ -39,6 +39,18 @@ def test_it_sees_symmetry_unless_told_not_to():
     assert not find(texts, palindrome=False).motifs[0].palindrome
 
 
+def test_a_direct_repeat_gains_evidence_from_its_symmetry():
+    texts, covered = planted(random_texts(14, 150, 14), ["TGTCAG", "TGTCAG"], 14, gaps=[5], error=0.15)
+    [tied], [plain] = find(texts).motifs, find(texts, palindrome=False).motifs
+    assert tied.evidence > plain.evidence + 3 and not tied.palindrome and overlap(tied, covered) > 0.6
+
+
+def test_a_gc_box_is_no_simple_repeat():
+    texts, covered = planted(random_texts(30, 60, 15), ["GGGG", "GGGG"], 15, gaps=[1], error=0.05)
+    [found] = find(texts).motifs
+    assert not found.flags and overlap(found, covered) > 0.75
+
+
 @pytest.mark.parametrize("chosen", [{}, {"blocks": (6, 7), "gap": (12, 20)}, {"strands": "forward"}])
 def test_it_finds_two_blocks_and_their_gaps(chosen):
     flip = "strands" not in chosen

@@ -11,7 +11,7 @@ from motifviz.core.information import Floats
 from motifviz.core.parallel import Workers, generator
 from motifviz.discovery.auto.field import Field
 from motifviz.discovery.auto.prior import Prior
-from motifviz.discovery.auto.sampler import AGE, COUNT, FREE, GAP, LEFT, PALINDROME, RIGHT, Table, Tally, new_tally, run
+from motifviz.discovery.auto.sampler import AGE, COUNT, FREE, GAP, LEFT, RIGHT, SYMMETRY, Table, Tally, new_tally, run
 from motifviz.discovery.auto.windows import Singles
 from motifviz.discovery.task import Ints
 
@@ -137,7 +137,7 @@ class Sampler:
         """The best ``number`` chains, passing over those that are much like a better one of their kind."""
         kept: list[int] = []
         covered = np.zeros((number, self.field.codes.size // 4 + 1), np.bool_)
-        kinds = chains.states[:, PALINDROME] + 2 * (chains.states[:, RIGHT] > 0)
+        kinds = chains.states[:, SYMMETRY] + 3 * (chains.states[:, RIGHT] > 0)
         for index in np.argsort(-chains.scores, kind="stable").tolist():
             state, sites = chains.states[index], chains.sites(index)
             span = int(state[LEFT] + state[RIGHT] + state[GAP])

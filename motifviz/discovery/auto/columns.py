@@ -99,11 +99,11 @@ def predict(prior: Prior, counts: Ints, left: int, width: int, work: Floats, mat
 
 
 @inline
-def pool(counts: Ints, width: int, pooled: Ints) -> None:
-    """Add the reverse complement of ``counts`` to them, as a palindrome does."""
+def pool(counts: Ints, width: int, period: int, pooled: Ints) -> None:
+    """Add to each column the one a ``period`` further on, or without a period, the reverse complement."""
     for j in range(width):
         for b in range(4):
-            pooled[j, b] = counts[j, b] + counts[width - 1 - j, 3 - b]
+            pooled[j, b] = counts[j, b] + (counts[(j + period) % width, b] if period else counts[width - 1 - j, 3 - b])
 
 
 @kernel

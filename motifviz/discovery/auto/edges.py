@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from motifviz.core.information import Floats, column_ic, count_sites, frequencies
 from motifviz.discovery.auto.chains import Chains, Sampler
-from motifviz.discovery.auto.sampler import GAP, LEFT, PALINDROME, RIGHT, shift
+from motifviz.discovery.auto.sampler import GAP, LEFT, PALINDROME, RIGHT, SYMMETRY, shift
 from motifviz.discovery.task import MAX_GAP, Ints, Settings, Sites, Task
 
 BOX_BITS = 0.45
@@ -96,8 +96,8 @@ def _allowed(state: Ints, block: int, columns: Ints, limits: Ints) -> NDArray[np
     checks = [(end - first + other, limits[2]), (end - first, limits[block] if other else limits[2])]
     if other:
         checks.append((state[GAP] + (first if block else state[block] - end), limits[3]))
-    elif state[PALINDROME]:
-        checks.append((first + end, (state[block], state[block])))
+    elif state[SYMMETRY]:
+        checks.append((end + first if state[SYMMETRY] == PALINDROME else end - first, (state[block], state[block])))
     fits = np.ones((columns.size, columns.size), np.bool_)
     for values, (low, high) in checks:
         fits &= (low <= values) & (values <= high)

@@ -14,7 +14,7 @@ from motifviz.discovery.auto.decode import average_posterior, call_sites, poster
 from motifviz.discovery.auto.edges import settle_edges, with_margins
 from motifviz.discovery.auto.field import to_sites
 from motifviz.discovery.auto.race import ROUNDS, Race
-from motifviz.discovery.auto.sampler import GAP, LEFT, PALINDROME, RIGHT, Tally
+from motifviz.discovery.auto.sampler import GAP, LEFT, PALINDROME, RIGHT, SYMMETRY, Tally
 from motifviz.discovery.auto.setup import FIT_LETTERS, SEARCH_LETTERS, Setup
 from motifviz.discovery.controls import cut_up, masked, subsample
 from motifviz.discovery.repeats import is_periodic
@@ -117,7 +117,7 @@ def _find(
         evidence=edges.evidence,
         trace=tuple(trace),
         score_by_width=edges.by_width,
-        palindrome=bool(state[PALINDROME]),
+        palindrome=bool(state[SYMMETRY] == PALINDROME),
     )
 
 

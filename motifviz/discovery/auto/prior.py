@@ -15,8 +15,8 @@ from motifviz.discovery.task import MAX_WIDTH, Ints, Task
 TABLE = 2048
 """Counts up to which log-gamma ratios are looked up."""
 USUAL_GAPS = (3, 30)
-USUAL_WIDTHS = (12, 17)
-"""Of plain motifs and of palindromes, which are bound by dimers."""
+USUAL_WIDTHS = (12, 17, 21)
+"""Of plain motifs, and of palindromes and tandems, which are bound by dimers."""
 _WIDTH_SPREAD = 0.45
 _STEPS = ((0.77, 0.23), (0.15, 0.85), (0.75, 0.25))
 _RESIDUE_GROUPS = ("ILVM", "ILVMFAC", "FYW", "FYH", "DE", "DN", "KR", "EQKR", "ST", "AGS", "DNGS")
@@ -36,9 +36,9 @@ class Prior(NamedTuple):
     steps: Floats
     """``(3, 2)``: P(loose or tight column) after a loose one, after a tight one, and at a block's start."""
     log_width: Floats
-    """Of plain motifs, then of palindromes."""
+    """A row for each symmetry."""
     log_kind: Floats
-    """Of a plain motif, a palindrome and a two-block motif."""
+    """Of a plain motif, a palindrome, a tandem and a two-block motif."""
     limits: Ints
     """``(4, 2)``: the least and most columns in the left block, the right block and in all, and the gaps."""
     spread: int
@@ -79,7 +79,7 @@ def prior_for(task: Task, frequencies: Floats) -> Prior:
         steps=np.array(_STEPS),
         log_width=np.log(weights / weights[:, low:].sum(1, keepdims=True)),
         # Someone who searches one strand is likely to be after a promoter, with two boxes and no symmetry.
-        log_kind=np.log([0.5, 0.4, 0.1] if task.both_strands else [0.45, 0.1, 0.45]),
+        log_kind=np.log([0.45, 0.4, 0.12, 0.03] if task.both_strands else [0.45, 0.1, 0.05, 0.4]),
         limits=np.array([*blocks, (low, high), settings.gap or USUAL_GAPS], np.int64),
         spread=12 if settings.gap else 4,
         occupancy=np.array([1.0, 1e-30] if settings.occurrences == "oops" else [7.0, 0.5]),

@@ -67,10 +67,11 @@ class Race:
     def _opening(self, n: int) -> Chains:
         """One-block chains. Pairs of single residues say little, so proteins start mostly from single windows."""
         sampler, folded = self.sampler, bool(self.task.settings.palindrome)
-        share = 0.15 if self.task.alphabet.size > 4 else 0.6
+        share = 0.15 if self.task.alphabet.size > 4 else 0.55
         chains = starts.from_dyads(sampler, self._dyads, int(n * share), palindromes=folded)
         if self._may_fold:
-            chains += starts.from_dyads(sampler, self._dyads, int(n * 0.3), palindromes=True)
+            chains += starts.from_dyads(sampler, self._dyads, int(n * 0.28), palindromes=True)
+            chains += starts.from_repeated_words(sampler, self._dyads, int(n * 0.1))
         rng = generator(sampler.seed, *sampler.key, 98)
         return chains + starts.from_windows(sampler, n - len(chains), rng, palindromes=folded)
 

@@ -16,8 +16,10 @@ from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Ints
 
 Table = NDArray[np.int32]
 
-LEFT, RIGHT, PALINDROME, GAP, COUNT, AGE = range(6)
+LEFT, RIGHT, SYMMETRY, GAP, COUNT, AGE = range(6)
 """A chain's state: its blocks' widths, its symmetry, its usual gap, its number of sites, and its sweeps so far."""
+PLAIN, PALINDROME, TANDEM = range(3)
+"""Symmetries. A tandem is two copies of one half, in the same direction."""
 FREE, FIXED, FROZEN = range(3)
 """What a sweep changes: edges and sites, only sites, or nothing."""
 LEAST_BITS = 8.0
@@ -100,14 +102,14 @@ def _fit(prior: Prior, tally: Tally, state: Ints, pieces: int) -> float:
     """Set the model of the next site. Returns ln of the odds of the tallied sites, in this many ``pieces``."""
     left, width = state[LEFT], state[LEFT] + state[RIGHT]
     n, hits, reverse, rates, extra = tally.totals[0], tally.totals[1], tally.totals[2], tally.rates, prior.extra
-    if state[PALINDROME]:
-        pool(tally.counts, width, tally.pooled)
+    if state[SYMMETRY]:
+        pool(tally.counts, width, width // 2 if state[SYMMETRY] == TANDEM else 0, tally.pooled)
         odds = 0.5 * predict(prior, tally.pooled, left, width, tally.work, tally.matrix)
     else:
         odds = predict(prior, tally.counts, left, width, tally.work, tally.matrix)
     odds += (
-        prior.log_width[state[PALINDROME], width]
-        + prior.log_kind[2 if state[RIGHT] else state[PALINDROME]]
+        prior.log_width[state[SYMMETRY], width]
+        + prior.log_kind[3 if state[RIGHT] else state[SYMMETRY]]
         - tally.totals[3]
     )
 
@@ -125,7 +127,7 @@ def _fit(prior: Prior, tally: Tally, state: Ints, pieces: int) -> float:
     odds += top + math.log(total)
 
     rates[2] = 0.0
-    if prior.one_strand >= 0 and not state[PALINDROME]:
+    if prior.one_strand >= 0 and state[SYMMETRY] != PALINDROME:
         uneven = _log_beta(0.3 + reverse, 0.3 + n - reverse) - _log_beta(0.3, 0.3) + n * math.log(2)
         favoured, even = prior.one_strand, (1 - prior.one_strand) * math.exp(min(-uneven, 50.0))
         rates[2] = (favoured * (0.3 + reverse) / (0.6 + n) + even / 2) / (favoured + even)
@@ -133,7 +135,7 @@ def _fit(prior: Prior, tally: Tally, state: Ints, pieces: int) -> float:
 
     if state[RIGHT]:
         gaps, usual, low, high = tally.gaps, state[GAP], prior.limits[3, 0], prior.limits[3, 1]
-        odds -= math.log(high - low + 1) + math.log(max(width - 5, 1)) * (prior.limits[0, 0] < prior.limits[0, 1])
+        odds -= math.log(high - low + 1)
         low, high = max(low, usual - prior.spread), min(high, usual + prior.spread)
         total = 0.0
         for gap in range(gaps.size):
@@ -187,11 +189,14 @@ def _reshape(
                 REACH <= j < REACH + width or codes[p + (1 if (j < REACH) != (strand == 1) else -1)] < size
             ):
                 costs[j] += _LOST_SITE
-    if state[PALINDROME]:
-        pool(counts, span, tally.pooled)
+    period = width // 2 if state[SYMMETRY] == TANDEM else 0
+    if state[SYMMETRY]:
+        pool(counts, span, period, tally.pooled)
         counts = tally.pooled
-        for j in range((span + 1) // 2):
-            costs[j] = costs[span - 1 - j] = costs[j] + costs[span - 1 - j]
+        for j in range(span - period if period else (span + 1) // 2):
+            twin = j + period if period else span - 1 - j
+            costs[j] += costs[twin]
+            costs[twin] = costs[twin] if period else costs[j]
     for first in range(-REACH, REACH + 1):
         for last in range(-REACH, REACH + 1):
             new = width + last - first
@@ -199,10 +204,12 @@ def _reshape(
             if other:
                 gap = state[GAP] + (first if block else -last)
                 fits = fits and limits[block, 0] <= new <= limits[block, 1] and limits[3, 0] <= gap <= limits[3, 1]
-            elif state[PALINDROME]:
-                fits = fits and first == -last
-            moves[first + REACH, last + REACH] = prior.log_width[state[PALINDROME], new + other] if fits else -np.inf
-    first, last = move_edges(prior, counts, costs, width, moves, state[PALINDROME] == 1, tally.work, draw)
+            elif state[SYMMETRY]:
+                fits = fits and first == (last if period else -last)
+            moves[first + REACH, last + REACH] = prior.log_width[state[SYMMETRY], new + other] if fits else -np.inf
+    first, last = move_edges(
+        prior, counts, costs, width - period, moves, state[SYMMETRY] == PALINDROME, tally.work, draw
+    )
     shift(state, sites, block, first, last)
     return first, last
 

@@ -43,6 +43,15 @@ class Dyads:
         top = top[np.argsort(-scores.ravel()[top], kind="stable")]
         return np.ascontiguousarray(np.transpose(np.unravel_index(top, scores.shape)))
 
+    def repeated(self, number: int, gaps: tuple[int, int]) -> Ints:
+        """Like :meth:`best`, for pairs of one word."""
+        (windows, shares), words = self.expected, np.arange(self.mirror.size)
+        seen, expected = self.counts[:, words, words], windows[:, None] * shares**2 + 1e-9
+        surprise = np.sqrt(seen) - np.sqrt(expected)
+        surprise[: gaps[0]] = surprise[gaps[1] + 1 :] = surprise[:, self.both_strands & (words > self.mirror)] = 0
+        top = np.argsort(-surprise.ravel(), kind="stable")[: min(number, np.count_nonzero(surprise > 0))]
+        return np.column_stack([top // words.size, top % words.size, top % words.size])
+
     def locate(self, dyads: Ints, slack: int, tables: NDArray[np.int32]) -> Ints:
         """Write each dyad's occurrences into a table of sites, and return how many it has."""
         order = np.argsort(self.words.astype(np.uint16), kind="stable")

@@ -12,7 +12,7 @@ from motifviz.discovery.auto.chains import Chains, Sampler
 from motifviz.discovery.auto.composition import LocalBackground, choose_background
 from motifviz.discovery.auto.field import PAD, lay_out
 from motifviz.discovery.auto.prior import Prior, prior_for
-from motifviz.discovery.auto.sampler import AGE, COUNT, FROZEN, GAP, PALINDROME
+from motifviz.discovery.auto.sampler import AGE, COUNT, FROZEN, GAP, PALINDROME, SYMMETRY
 from motifviz.discovery.controls import hide
 from motifviz.discovery.repeats import find_repeats
 from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Task
@@ -91,8 +91,8 @@ class Setup:
         sites, clean = found.sites, self.clean
         prior = self.prior._replace(
             log_width=np.full(
-                (2, MAX_WIDTH + 2),
-                self.prior.log_width[:, self.prior.limits[2, 0] : self.prior.limits[2, 1] + 1].mean(),
+                (3, MAX_WIDTH + 2),
+                self.prior.log_width[:2, self.prior.limits[2, 0] : self.prior.limits[2, 1] + 1].mean(),
             ),
             limits=np.array([*self.prior.limits[:3], (sites.gap.min(initial=MAX_GAP), sites.gap.max(initial=0))]),
             spread=MAX_GAP,
@@ -112,6 +112,6 @@ class Setup:
         sampler = Sampler(field, prior, 0)
         odds = sampler.sweep(chain, 1, (), mode=FROZEN)[0, 0, 0]
         if self.task.both_strands and len(found.blocks) == 1 and self.task.settings.palindrome is not False:
-            chain.states[0, PALINDROME], chain.tables[0, :, 1] = 1, 0
+            chain.states[0, SYMMETRY], chain.tables[0, :, 1] = PALINDROME, 0
             odds = np.logaddexp(odds, sampler.sweep(chain, 1, (), mode=FROZEN)[0, 0, 0])
         return float(odds)

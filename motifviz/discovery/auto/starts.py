@@ -4,9 +4,11 @@ import numpy as np
 
 from motifviz.core.information import Floats
 from motifviz.discovery.auto.chains import Chains, Sampler
-from motifviz.discovery.auto.sampler import COUNT, GAP, LEFT, PALINDROME, RIGHT, shift
+from motifviz.discovery.auto.sampler import COUNT, GAP, LEFT, PALINDROME, PLAIN, RIGHT, SYMMETRY, TANDEM, shift
 from motifviz.discovery.auto.seeds import Dyads
 from motifviz.discovery.task import MAX_GAP
+
+TANDEM_PERIODS = (8, 12)
 
 
 def from_dyads(sampler: Sampler, dyads: Dyads, number: int, *, palindromes: bool) -> Chains:
@@ -22,7 +24,20 @@ def from_dyads(sampler: Sampler, dyads: Dyads, number: int, *, palindromes: bool
     margins = (widths - spans) // 2
     chains.tables[:, :, 0] -= margins[:, None] + chains.tables[:, :, 1] * (widths - spans - 2 * margins)[:, None]
     chains.tables[:, :, 2] = 0
-    chains.states[:, LEFT], chains.states[:, PALINDROME] = widths, palindromes
+    chains.states[:, LEFT], chains.states[:, SYMMETRY] = widths, palindromes
+    return chains
+
+
+def from_repeated_words(sampler: Sampler, dyads: Dyads, number: int) -> Chains:
+    """Tandems from words that recur about a turn of the helix later."""
+    low, high = sampler.prior.limits[2]
+    periods = max(TANDEM_PERIODS[0], (low + 1) // 2), min(TANDEM_PERIODS[1], high // 2)
+    best = dyads.repeated(number, (periods[0] - dyads.half, max(periods[1] - dyads.half, -1)))
+    chains = sampler.empty(len(best))
+    chains.states[:, COUNT] = dyads.locate(best, 0, chains.tables)
+    chains.tables[:, :, 0] -= best[:, :1] // 2 + chains.tables[:, :, 1] * (best[:, :1] % 2)
+    chains.tables[:, :, 2] = 0
+    chains.states[:, LEFT], chains.states[:, SYMMETRY] = 2 * (best[:, 0] + dyads.half), TANDEM
     return chains
 
 
@@ -69,7 +84,7 @@ def from_windows(
     chains.tables[:, 0, 0] = positions = rng.choice(places, number)
     chains.tables[:, 0, 2] = states[:, GAP]
     chains.tables[:, 0, 3] = np.searchsorted(field.bounds, positions, side="right") - 1
-    states[:, COUNT], states[:, PALINDROME] = 1, palindromes
+    states[:, COUNT], states[:, SYMMETRY] = 1, palindromes
     return chains
 
 
@@ -85,18 +100,18 @@ def _deviations(sampler: Sampler, chains: Chains, index: int) -> Floats:
 
 
 def with_other_symmetry(sampler: Sampler, chains: Chains) -> Chains:
-    """Palindromes set free, and other one-block chains folded about their most symmetric centre."""
+    """Symmetric chains set free, and other one-block chains folded about their most symmetric centre."""
     chains = chains.take(np.flatnonzero(chains.states[:, RIGHT] == 0))
     low, high = sampler.prior.limits[2].tolist()
     for index, (state, table) in enumerate(zip(chains.states, chains.tables, strict=True)):
-        if not state[PALINDROME]:
+        if not state[SYMMETRY]:
             width, away = int(state[LEFT]), _deviations(sampler, chains, index)
             offset = int(np.argmax(sum(np.convolve(away[:, b], away[:, 3 - b]) for b in range(2)))) - (width - 1)
             new = min(width + abs(offset), high)
             new -= (new - width - offset) % 2 * (new > low)
             first = (width + offset - new) // 2
             shift(state, table, 0, first, first + new - width)
-        state[PALINDROME] = 1 - state[PALINDROME]
+        state[SYMMETRY] = PLAIN if state[SYMMETRY] else PALINDROME
     chains.scores[:] = -np.inf
     return chains
 
@@ -125,6 +140,6 @@ def with_second_block(sampler: Sampler, chains: Chains, *, whole: bool = False) 
         table[:, 0] -= (table[:, 1] != side) * (left + right - keep + gap)
         table[:, 2] = gap + np.arange(len(table)) % 3 - (gap > 0)
         table[:, 0] -= (table[:, 1] != side) * (table[:, 2] - gap)
-        state[[LEFT, RIGHT, PALINDROME, GAP]] = left, right, 0, gap
+        state[[LEFT, RIGHT, SYMMETRY, GAP]] = left, right, 0, gap
     grown.scores[:] = -np.inf
     return grown
