@@ -18,7 +18,7 @@ from motifviz.discovery.task import MAX_MOTIFS, Discovery, Engine, Found, Task
 from motifviz.discovery.verdict import judge, strength, with_verdict
 
 ENGINES = ("auto", "galf", "bml")
-_NOTHING_LEFT = "No motif was found: too little is left of the sequences without their repeats and unknown letters."
+_NOTHING_LEFT = "No motif was found: without their repeats and unknown letters, the sequences hold no likely site."
 _SPARE_MOTIFS = 2
 """Sought beyond those asked for when there is a control, in case the best are as common there."""
 

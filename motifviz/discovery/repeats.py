@@ -47,7 +47,7 @@ def flags_for(found: Found, sequences: Sequences, marks: NDArray[np.uint8]) -> t
 def is_periodic(found: Found) -> bool:
     """Whether nearly all the conserved columns repeat one letter, or a pair of them."""
     counts = found.counts
-    at = np.flatnonzero(counts.max(1) >= 0.55 * counts.sum(1))
+    at = np.flatnonzero(counts.max(1) > 0.55 * counts.sum(1))
     letters = counts.argmax(1)[at]
     if at.size < 6:
         return False

@@ -124,7 +124,8 @@ def _search_control(
         )
     except ValueError:  # The settings were accepted for the input, so it is these sequences that are refused.
         return math.nan
-    return max((strength(setup, found) for found in motifs if len(found.sites)), default=math.nan)
+    scored = [found for found in motifs if len(found.sites) or math.isfinite(found.evidence)]
+    return max((strength(setup, found) for found in scored), default=math.nan)
 
 
 def sequential_test(value: float, nulls: list[float], enough: int, most: int, alpha: float) -> Test | None:

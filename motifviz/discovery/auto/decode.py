@@ -43,7 +43,7 @@ def call_sites(
     """The likely sites, none overlapping another."""
     field, gaps = sampler.field, _gap_range(sampler, state)
     left, right = int(state[LEFT]), int(state[RIGHT])
-    positions, ways = np.nonzero(posterior > (0 if occurrences == "oops" else 0.005))
+    positions, ways = np.nonzero(posterior > (0 if occurrences == "oops" else min(0.005, posterior.max() / 2)))
     chances, strands, gap = posterior[positions, ways], ways % 2, gaps[0] + ways // 2
     near = np.where(strands, right, left) if right else np.full_like(strands, left)
     ends = positions + left + right + gap

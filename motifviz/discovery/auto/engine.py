@@ -98,7 +98,8 @@ def _find(
         if not is_periodic(found):
             return replace(found, score=edges.evidence, evidence=edges.evidence)
     if large:
-        sites = _sites_in_all(setup, unclaimed, state, model, workers)
+        sites = _sites_in_all(setup, unclaimed, state, model, workers, at_least_one=False)
+        sites = sites or _sites_in_all(setup, unclaimed, state, model, workers, at_least_one=True)
     else:
         if setup.marks.any():
             hidden = sampler.field.room < state[LEFT] + state[RIGHT] + state[GAP]
@@ -125,12 +126,14 @@ def _blocks(state: Ints) -> tuple[int, ...]:
     return tuple(state[: 2 if state[RIGHT] else 1].tolist())
 
 
-def _sites_in_all(setup: Setup, sequences: Sequences, state: Ints, model: Tally, workers: Workers) -> Sites:
+def _sites_in_all(
+    setup: Setup, sequences: Sequences, state: Ints, model: Tally, workers: Workers, *, at_least_one: bool
+) -> Sites:
     """The sites of a fitted motif, found a chunk at a time."""
     parts, owners, origins = cut_up(sequences, _PART if setup.many_sites else sequences.codes.size, MAX_WIDTH + MAX_GAP)
     firsts = np.unique(np.searchsorted(parts.offsets[:-1], np.arange(0, parts.codes.size, FIT_LETTERS // 4)))
     ranges = [np.arange(a, b) for a, b in zip(firsts, [*firsts[1:], len(parts)], strict=True) if a < b]
-    work = functools.partial(_sites_in_chunk, setup, state, model)
+    work = functools.partial(_sites_in_chunk, setup, state, model, at_least_one)
     found = list(workers.map(work, map(parts.take, ranges)))
     part = np.concatenate([indices[sites.sequence] for indices, sites in zip(ranges, found, strict=True)])
     start, reverse, gap = (
@@ -143,9 +146,11 @@ def _sites_in_all(setup: Setup, sequences: Sequences, state: Ints, model: Tally,
     return Sites(sites.sequence[new], sites.start[new], sites.reverse[new], sites.gap[new])
 
 
-def _sites_in_chunk(setup: Setup, state: Ints, model: Tally, chunk: Sequences) -> Sites:
+def _sites_in_chunk(setup: Setup, state: Ints, model: Tally, at_least_one: bool, chunk: Sequences) -> Sites:
     sampler = setup.sampler(chunk, widths=_blocks(state))
     if not sampler.field.sizes.size:
         return Sites.of([], [])
     posterior = posterior_under(sampler, state, model)
-    return to_sites(sampler.field, call_sites(sampler, state, posterior, setup.task.settings.occurrences))
+    return to_sites(
+        sampler.field, call_sites(sampler, state, posterior, setup.task.settings.occurrences, at_least_one=at_least_one)
+    )
