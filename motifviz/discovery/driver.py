@@ -19,6 +19,8 @@ from motifviz.discovery.verdict import judge, strength, with_verdict
 
 ENGINES = ("auto", "galf", "bml")
 _NOTHING_LEFT = "No motif was found: without their repeats and unknown letters, the sequences hold no likely site."
+_USUAL_LEAD = 5.0
+"""About how far the best twentieth of controls lie above their median, which a few controls cannot show."""
 _SPARE_MOTIFS = 2
 """Sought beyond those asked for when there is a control, in case the best are as common there."""
 
@@ -86,7 +88,9 @@ def _answer(task: Task, motifs: list[Found], nulls: list[float]) -> str:
     if not real:
         alpha = task.settings.alpha
         # With the user's control the nulls are on another scale, and odds of 1 / alpha stand in.
-        threshold = float(np.quantile(nulls, 1 - alpha, method="higher")) if task.control is None else -math.log(alpha)
+        threshold = -math.log(alpha)
+        if task.control is None:
+            threshold = max(float(np.quantile(nulls, 1 - alpha)), float(np.median(nulls)) + _USUAL_LEAD)
         best = motifs[0].verdict.replace("This motif", "The best", 1).replace("this motif", "the best", 1)
         return f"No motif is significant at {alpha:g}. {best} {describe_reach(task, threshold)}"
     if len(motifs) == 1:
