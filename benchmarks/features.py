@@ -13,6 +13,15 @@ from motifviz.core.parallel import generator
 from motifviz.formats.output import table_text
 
 PATIENCE_S = 120
+# Searching the whole page again and again would take a processor from what is being timed.
+_TEXT_WITH = """async (boxes, [sentences, seconds]) => {
+    for (const start = Date.now(); Date.now() - start < 1000 * seconds; ) {
+        const box = boxes.find(box => sentences.some(sentence => box.textContent.includes(sentence)))
+        if (box) return box.textContent
+        await new Promise(done => setTimeout(done, 10))
+    }
+    throw new Error(`the page never said: ${sentences[0]}`)
+}"""
 
 
 @dataclass(frozen=True)
@@ -63,13 +72,16 @@ def _peaks(folder: Path, seed: int, count: int, length: int) -> Path:
     return _fasta(folder / f"peaks_{seed}.fasta", planted.sequences)
 
 
+def _text_with(visitor: Any, *sentences: str) -> str:
+    """Wait for a text that holds one of ``sentences``."""
+    return visitor.page.locator(".text").evaluate_all(_TEXT_WITH, [sentences, PATIENCE_S])
+
+
 def _shown(visitor: Any, sentence: str) -> None:
     """Wait for ``sentence``, and press the button that a page asks for before long work."""
-    prompt, answer = visitor.page.get_by_text(re.compile(r"Press (Run|Scan)\b")), visitor.page.get_by_text(sentence)
-    visitor.until(lambda: answer.count() or prompt.count(), PATIENCE_S)
-    if not answer.count():
+    if sentence not in _text_with(visitor, sentence, "Press Run", "Press Scan"):
         visitor.page.get_by_role("button", name=re.compile("^(Run|Scan)$")).first.click()
-        visitor.until(answer.count, PATIENCE_S)
+        _text_with(visitor, sentence)
 
 
 def _uploading(*paths: Path) -> Callable[[Any, str], None]:
@@ -179,7 +191,7 @@ def _discover(folder: Path, seed: int, count: int, length: int) -> Case:
     def python() -> str:
         run = mv.DiscoveryRun(sequences=mv.read_sequences(path)).run()
         run.save(folder / "python")
-        return run.motifs[0].consensus
+        return run.verdict
 
     words = [path, "--out", folder / "command"]
     return Case(f"{count:,} × {length} bp, with verdict and report", python, words, _uploading(path))
@@ -195,10 +207,10 @@ def _enrich(folder: Path, seed: int, count: int, length: int) -> Case:
 
     def visit(visitor: Any, sentence: str) -> None:
         visitor.upload(path)
-        visitor.until(visitor.page.get_by_text(path.name).count, PATIENCE_S)
-        visitor.until(visitor.page.get_by_text("Count each known motif").count, PATIENCE_S)
+        _text_with(visitor, path.name)
+        _text_with(visitor, "Count each known motif")
         visitor.page.get_by_role("button", name="Test known motifs").click()
-        visitor.until(visitor.page.get_by_text(sentence).count, PATIENCE_S)
+        _text_with(visitor, sentence)
 
     return Case(f"all of JASPAR in {count:,} × {length} bp", python, [path], visit)
 
