@@ -19,9 +19,6 @@ class RebuiltChart:
     def show(self, chart: Chart) -> None:
         self.chart, self.pane.object = chart, chart.holoviews()
 
-    def flush(self) -> None:
-        pass
-
 
 if __name__ == "__main__":
     frame.LiveChart = RebuiltChart

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
-import panel as pn
 import param
 
 from motifviz.core.wording import counted
@@ -18,7 +17,6 @@ from motifviz.dashboards.elements import Actions
 from motifviz.dashboards.frame import Dashboard
 from motifviz.dashboards.layout import card, column, folded, grid
 from motifviz.dashboards.links import model_code
-from motifviz.dashboards.live_chart import LiveChart
 from motifviz.dashboards.logo_downloads import logo_downloads
 from motifviz.dashboards.pages import send_buttons
 from motifviz.dashboards.runner import Runner
@@ -31,7 +29,6 @@ from motifviz.models.enrichment import MotifEnrichment
 from motifviz.models.motif import Motif
 from motifviz.models.positions import motif_positions
 from motifviz.plots import discovery as plots
-from motifviz.plots.chart import Chart
 from motifviz.plots.report import discovery_report
 
 SMALL_INPUT = 10_000
@@ -75,12 +72,7 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
             EnrichmentPage(MotifEnrichment()),
         )
         self.output(lambda run: {name: getattr(run, name) for name in _SHARED}, self._share, on=_SHARED)
-        self.runner = Runner(
-            self, auto=lambda run: self._loaded and _is_small(run) and run.stale, preview=self._preview
-        )
-        self._loaded = self.loop.document is None
-        if not self._loaded:  # What a search draws before the browser has the page would be lost.
-            pn.state.onload(self._on_load)
+        self.runner = Runner(self, auto=lambda run: _is_small(run) and run.stale, preview=self._preview)
         controls = [
             self.inputs.sequences,
             self.text(lambda run: self.unread, kind="error"),
@@ -118,7 +110,7 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
         logos = from_run(lambda run: plots.motif_logos.chart(run.record.discovery.motifs))
         notes = self.text(from_run(lambda run: " ".join(run.notes)), on=("_record",))
         return (
-            card("Motifs", self._logos("logos", logos, ("_record",)), notes),
+            card("Motifs", self.chart("logos", logos, on=("_record",)), notes),
             card(
                 "Site map",
                 self.chart("map", from_run(site_map), on=("_record", "map_from")),
@@ -173,7 +165,7 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
             ),
             card(
                 "What is it?", text(findings.match_sentence),
-                self._logos("matches", self._of_motif(plots.match_logos.chart), _RESULT),
+                chart("matches", plots.match_logos),
                 folded("Closest matches", table(findings.match_table), saved("Matches", _matches)),
             ),
             card(
@@ -199,23 +191,6 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
             ),
         )  # fmt: skip
 
-    def _on_load(self) -> None:
-        self._loaded = True
-        self.runner.consider()
-
-    def _logos(self, name: str, compute: Callable[[DiscoveryRun], Chart | None], on: tuple[str, ...]) -> Any:
-        self.charts[name] = LiveChart(name)
-        self.output(compute, lambda chart: self._show_logos(name, chart), on=on)
-        return self.charts[name].pane
-
-    def _show_logos(self, name: str, chart: Chart) -> None:
-        """In a message of their own, since Panel 1.12 may put a card's change of layout after their columns."""
-        live = self.charts[name]
-        if live.chart is None:
-            live.show(chart)
-        else:
-            self.loop.call(lambda: (live.show(chart), self.push()))
-
     def select(self, number: int) -> None:
         """Show this motif in detail."""
         self.number = number
@@ -238,7 +213,7 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
     def _preview(self, preview: Preview) -> None:
         if preview.motifs:
             self.answer.text = "Searching. The logos are the best so far, and are untested; Cancel keeps them."
-            self._show_logos("logos", plots.motif_logos.chart(preview.motifs))
+            self.charts["logos"].show(plots.motif_logos.chart(preview.motifs))
             self.top.visible = True
             _fade(self._cards[0], False)
         if preview.trace:

@@ -58,6 +58,7 @@ class Dashboard(Viewer, Generic[M]):
         self.problem, self.address, self._handed = Text(kind="error"), Address(), column()
         self._outputs: list[_Output] = []
         self._edits: dict[str, Edit] = {}
+        self._waiting: list[Callable[[], object]] = []
         self._runs = self._version = 0
         self._adopting = self._trying = False
         self._quick, self._slow = Lane(self.loop, QUICK, self._prepare), Lane(self.loop, SLOW, self._prepare_slow)
@@ -129,6 +130,8 @@ class Dashboard(Viewer, Generic[M]):
         message = Text(kind="error")
 
         def press(label: str) -> None:
+            if self.editing:
+                return self.after_edits(lambda: press(label))
             twin = self.model.copy()
             self.loop.submit(SLOW, lambda: work[label](twin), finish)
 
@@ -138,7 +141,7 @@ class Dashboard(Viewer, Generic[M]):
             if not error:
                 then(buttons, future.result())
 
-        buttons = Actions(press, caption=caption, labels=list(work))
+        buttons = Actions(lambda label: self.loop.call(lambda: press(label)), caption=caption, labels=list(work))
         return column(buttons, message)
 
     def downloads(
@@ -174,15 +177,17 @@ class Dashboard(Viewer, Generic[M]):
         """Whether an edit has yet to reach the model."""
         return self._trying or bool(self._edits)
 
+    def after_edits(self, action: Callable[[], object]) -> None:
+        """Call ``action`` once the edit under way has been accepted or refused."""
+        self._waiting.append(action)
+
     def refresh(self) -> None:
         """Draw every output again, as after a run."""
         self._runs += 1
         self._model_changed()
 
     def push(self) -> None:
-        """Send what was drawn to the browser."""
-        for chart in self.charts.values():
-            chart.flush()
+        """In a notebook, send what was drawn to the browser."""
         if not self.loop.document:
             pn.io.push_notebook(self.problem)
 
@@ -261,8 +266,9 @@ class Dashboard(Viewer, Generic[M]):
                 control.report(explain(error))
             else:
                 self._accept(twin, then, future.result())
-            for runner in self.runners:
-                runner.wake()
+            waiting, self._waiting = self._waiting, []
+            for action in waiting:
+                action()
 
         return work, finish
 

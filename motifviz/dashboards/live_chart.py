@@ -11,7 +11,7 @@ from bokeh.models import ColumnDataSource, FixedTicker
 from numpy.typing import NDArray
 
 from motifviz.plots.chart import Chart, Layer
-from motifviz.plots.style import GREY
+from motifviz.plots.style import BLUE, GREY
 
 _SMALL_LEGEND = ".bk-label { font-size: 12px !important; padding-right: 8px; }"
 _LONG = 400
@@ -30,30 +30,20 @@ class LiveChart:
         """The data source of each layer."""
         self.on_render: Callable[[], object] = lambda: None
         """Called when there is a new figure, to attach callbacks to it."""
-        self._pushed: Chart | None = None
         self._fields: list[dict[str, str]] = []
 
     def show(self, chart: Chart) -> None:
-        """Set the axes, title and height for ``chart``. Its columns follow with :meth:`flush`."""
-        before, self.chart = self.chart, chart
-        if before and _structure(before) == _structure(chart):
-            return self._frame(chart, before)
-        self._render(chart)
-        self._frame(chart, None)
-        self._pushed = None
-        self.flush()
-        self.on_render()
-        self.pane.object = self.figure
-
-    def flush(self) -> None:
-        """Send the columns that have changed. This must come last in a message to the browser.
-
-        A change of layout makes BokehJS paint at once, and it fails on a logo whose new data it is still preparing.
-        """
-        if self.chart and self.chart is not self._pushed:
-            for index, layer in enumerate(self.chart.layers):
-                self._push(index, layer, self._pushed and self._pushed.layers[index])
-            self._pushed = self.chart
+        """Draw ``chart``."""
+        before = self.chart if self.chart and _structure(self.chart) == _structure(chart) else None
+        if before is None:
+            self._render(chart)
+        self._frame(chart, before)
+        for index, layer in enumerate(chart.layers):
+            self._push(index, layer, before and before.layers[index])
+        self.chart = chart
+        if before is None:
+            self.on_render()
+            self.pane.object = self.figure
 
     def _render(self, chart: Chart) -> None:
         # HoloViews chooses glyphs and colour mappers by the data, so it is shown data that cannot surprise it.
@@ -108,7 +98,7 @@ def _structure(chart: Chart) -> object:
 
 def _stand_in(layer: Layer) -> Layer:
     def filled(columns: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-        words = np.array(["#888888"] * 2, object)
+        words = np.array([GREY, BLUE], object)  # One colour twice would be taken for a constant.
         return {name: words if name in ("text", "color") else np.array([1.0, 2.0]) for name in columns}
 
     return dataclasses.replace(layer, positions=filled(layer.positions), extras=filled(layer.extras))

@@ -14,8 +14,9 @@ from motifviz.dashboards.links import model_code
 from motifviz.dashboards.logo_downloads import logo_downloads
 from motifviz.dashboards.pages import send_buttons
 from motifviz.dashboards.sources import MotifControl
+from motifviz.formats.motifs import records_text
 from motifviz.formats.output import table_text
-from motifviz.models.library import jaspar, motifs_text
+from motifviz.models.library import jaspar
 from motifviz.models.motif import Motif
 from motifviz.models.null import NullEnsemble
 from motifviz.plots import null as plots
@@ -88,7 +89,7 @@ class MotifPage(Dashboard[NullEnsemble]):
                 self.chart("null_logos", lambda null: plots.null_logos.chart(null, **self._logo_options())),
                 self.downloads(
                     {
-                        "Null motifs (MEME)": lambda null: ("null_motifs.meme", motifs_text(null.motifs())),
+                        "Null motifs (MEME)": lambda null: ("null_motifs.meme", records_text(null.records())),
                         "Their statistics (TSV)": lambda null: ("null_statistics.tsv", table_text(null.statistics)),
                     }
                 ),

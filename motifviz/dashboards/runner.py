@@ -58,16 +58,12 @@ class Runner:
         """Run with the current settings, in place of any run under way."""
         self.cancel()
         self._wanted = True
-        self._page.loop.call(self.wake)
+        self._page.loop.call(self._lane.wake)
 
     def consider(self) -> None:
         """Start if ``auto`` says so."""
         if self._auto(self._page.model):
             self.start()
-
-    def wake(self) -> None:
-        """Begin a run that is wanted, once the edits made before it have reached the model."""
-        self._lane.wake()
 
     def cancel(self) -> None:
         """Stop the run under way."""
@@ -76,8 +72,10 @@ class Runner:
             self._progress.cancel()
 
     def _prepare(self) -> tuple[Callable[[], Any], Callable[[Future[Any]], None]] | None:
-        if not self._wanted or self._page.editing:
+        if not self._wanted:
             return None
+        if self._page.editing:
+            return self._page.after_edits(self._lane.wake)
         self._wanted, reported = False, 0.0
         before, twin = self._page.model.copy(), self._page.model.copy()
 

@@ -12,8 +12,9 @@ from motifviz.core.wording import counted
 from motifviz.dashboards.controls import SPACED, Control
 from motifviz.dashboards.elements import Field, Text, Upload
 from motifviz.dashboards.links import jaspar_id, motif_from_token, motif_token
+from motifviz.formats.motifs import read_records
 from motifviz.formats.source import Source
-from motifviz.models.library import jaspar, read_motifs
+from motifviz.models.library import Library, jaspar
 from motifviz.models.motif import Motif
 
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ class MotifControl(SourceControl):
     def __init__(self, page: "Dashboard[Any]", name: str = "motif", label: str = "Motif", **more: Any) -> None:
         defaults = {"load": self._read, "summary": self._describe, "paste": "Aligned sites, one a line, or a matrix"}
         super().__init__(page, name, label, **defaults | more)
-        self._file: dict[str, Motif] = {}
+        self._file = Library([])
         self.search = Field(
             self._search, kind="search", label=f"{label} from JASPAR", options=list(jaspar().labels),
             placeholder="Name or id, such as SP1", **SPACED,
@@ -140,13 +141,13 @@ class MotifControl(SourceControl):
             self._take("", choose)
 
     def _picked(self, label: str) -> None:
-        if label in self._file:
-            self.set(self._file[label])
+        if label in self._file.labels:
+            self.set(self._file[self._file.labels.index(label)])
 
     def _read(self, model: Any, source: Source) -> None:
-        motifs = read_motifs(source)
+        motifs = Library(read_records(source))
         self.write(model, motifs[0])
-        self._file = {motif.label: motif for motif in motifs}
+        self._file = motifs
 
     def _describe(self, model: Any) -> str:
         return describe_motifs([motif]) if isinstance(motif := self.read(model), Motif) else ""
@@ -155,9 +156,9 @@ class MotifControl(SourceControl):
         super().sync(model)
         motif = self.read(model)
         label = motif.label if isinstance(motif, Motif) else ""
-        self.in_file.visible = len(self._file) > 1 and self._file.get(label) is motif
+        self.in_file.visible = len(self._file) > 1 and label in self._file.labels
         if self.in_file.visible:
-            self.in_file.param.update(options=list(self._file), value=label)
+            self.in_file.param.update(options=self._file.labels, value=label)
         self.search.value = label if label and jaspar_id(motif) else ""
 
     def encode(self, model: Any) -> str | None:

@@ -15,6 +15,13 @@ from motifviz.plots.style import letter_colors
 
 _ROW = 1.35
 """The distance between stacked logos, in full stacks."""
+# When the page is laid out while a logo takes new data, BokehJS paints the old number of letters, and throws.
+_SKIP_STALE_LETTERS = """
+const patches = Bokeh.require("models/glyphs/patches").PatchesView.prototype, paint = patches._paint
+if (!patches.skips_stale) Object.assign(patches, {skips_stale: true, _paint(context, indices, data) {
+    paint.call(this, context, indices.filter(i => i < (data?.sxs ?? this.sxs).length), data)
+}})
+"""
 
 
 @plot
@@ -119,7 +126,7 @@ def _letter_painter(alphabet: Alphabet) -> Callable[[Any, Any], None]:
         from bokeh.models import CustomJSExpr
 
         code = f"const table = {json.dumps(table)}, d = this.data; return Array.from(d.tip0, (l, i) => {value})"
-        return {"expr": CustomJSExpr(code=code)}
+        return {"expr": CustomJSExpr(code=_SKIP_STALE_LETTERS + code)}
 
     def stretched(axis: int, low: str, high: str) -> Any:
         table = {letter: outline(letter)[:, axis].tolist() for letter in alphabet.letters}

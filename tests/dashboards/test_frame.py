@@ -112,11 +112,14 @@ def test_every_kind_of_layer_reaches_its_glyph():
     figure = live.figure
     for x in (np.arange(3.0), np.arange(500.0), np.arange(500.0) + 1):
         live.show(everything(x))
-        live.flush()
         for layer, source in zip(live.chart.layers, live.sources, strict=True):
             glyph = next(r.glyph for r in figure.renderers if r.data_source is source)
             for name, column in layer.positions.items():
                 assert list(source.data[getattr(glyph, name)]) == list(column)
+            if "color" in layer.extras:
+                assert list(source.data[getattr(glyph.fill_color, "field", glyph.fill_color)]) == list(
+                    layer.extras["color"]
+                )
     assert live.figure is figure
     assert (figure.xaxis.ticker.ticks, figure.xaxis.major_label_overrides) == ([500], {500: "n"})
 
