@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -57,6 +58,8 @@ def run(args: argparse.Namespace) -> None:
     if args.curve and args.simulate:
         raise ValueError("--simulate works on one design, not on a --curve; leave one of them out")
     given = settings(args, PowerStudy, "background")
+    if ":" in (word := given.get("motif", "")) or ("." in word and Path(word).is_file()):
+        raise ValueError(f"--motif takes a word such as TGACGTCA; write --motifs {word}")
     if args.sequences and (args.observed is not None or {"density", "lam"} & set(given)):
         raise ValueError("the density is estimated from SEQUENCES; leave out --density, --lam and --observed")
     motifs = [{"motif": motif} for motif in load_motifs(args.motifs)] if args.motifs else [{}]

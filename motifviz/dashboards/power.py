@@ -182,6 +182,8 @@ class PowerPage(Dashboard[PowerStudy]):
 def _use_matrix(study: PowerStudy, motif: Motif) -> None:
     study.use_motif(motif)
     study.strands = "both" if motif.alphabet.name == "dna" else "forward"
+    # Hardly any site of a long matrix spells its whole consensus, so counting that would understate the power.
+    study.pattern = study.suggest_pattern()
 
 
 def _preset_of(study: PowerStudy) -> str | None:

@@ -6,6 +6,8 @@ They may be given in any order. What the user gave is kept, and read again when 
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import param
+
 from motifviz.core.sequences import Sequences
 from motifviz.core.wording import counted
 from motifviz.dashboards.controls import SliderControl, Switch
@@ -18,11 +20,26 @@ from motifviz.formats.genome import Genome
 from motifviz.formats.inputs import read_input
 from motifviz.formats.intervals import looks_like_intervals
 from motifviz.formats.regions import UPSTREAM
-from motifviz.formats.source import Source, read_text, source_name
+from motifviz.formats.source import Content, Source, read_text, source_name
 from motifviz.models import examples
 
+_SECTION = "Genome, for peaks or gene names"
 _ECOLI, _NONE = "E. coli K-12 (bundled)", "None"
-_CUTTING = {"upstream": UPSTREAM, "downstream": 0, "clip": True, "peak_width": None, "skip_masked": False}
+MAX_SHOWN = 100_000
+"""The most characters of pasted text that shown code spells out."""
+
+
+class Cutting(param.Parameterized):
+    """How regions are cut from a genome. It checks the values, which may be set before there is anything to cut."""
+
+    upstream = param.Integer(UPSTREAM, bounds=(0, None))
+    downstream = param.Integer(0, bounds=(0, None))
+    clip = param.Boolean(True)
+    peak_width = param.Integer(None, bounds=(1, None))
+    skip_masked = param.Boolean(False)
+
+
+_CUTTING = {name: value for name, value in Cutting.param.values().items() if name != "name"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +54,11 @@ class Given:
     def file(cls, value: Any, source: Source, reader: str = "") -> "Given":
         name = source_name(source)
         word, name = ("", "pasted.txt") if name == "pasted text" else (name, name)
-        return cls(value, f"{reader}({name!r})" if reader else repr(name), word)
+        code = repr(name)
+        if not word and isinstance(source, Content) and len(source.data) <= MAX_SHOWN:
+            text = source.data if isinstance(source.data, str) else source.data.decode(errors="replace")
+            code = f"mv.Content({text!r})"
+        return cls(value, f"{reader}({code})" if reader else code, word)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,10 +135,11 @@ class RegionInputs:
         page = self._page
 
         def cutting(name: str) -> dict[str, Any]:
-            return {
-                "read": lambda run: self.reading.cutting[name],
-                "write": lambda run, value: self.change(run, cutting=self.reading.cutting | {name: value}),
-            }
+            def write(run: Any, value: Any) -> None:
+                Cutting(**{name: value})
+                self.change(run, cutting=self.reading.cutting | {name: value})
+
+            return {"read": lambda run: self.reading.cutting[name], "write": write}
 
         def use_ecoli(run: Any) -> None:
             genome = Given(examples.ecoli_genome(), "mv.examples.ecoli_genome()", "example:ecoli")
@@ -140,7 +162,7 @@ class RegionInputs:
             )
 
         return folded(
-            "Genome, for peaks or gene names",
+            _SECTION,
             SourceControl(
                 page, "genome", "Genome", load=load_genome, example=_NONE,
                 examples={_NONE: lambda run: self._supply(run, genome=Given(), annotation=Given()), _ECOLI: use_ecoli},
@@ -170,7 +192,8 @@ class RegionInputs:
             self.change(run, sequences=waiting, **changes)
         except (ValueError, OSError) as error:
             self.reading = replace(self.reading, **changes)
-            self._wait(waiting, explain(error))
+            problem = explain(error)
+            self._wait(waiting, problem + f" Open “{_SECTION}” on the left." * ("the genome" in problem))
 
 
 def _describe_genome(genome: Genome | None) -> str:

@@ -19,6 +19,7 @@ from motifviz.dashboards.logo_downloads import logo_downloads
 from motifviz.dashboards.pages import send_buttons
 from motifviz.dashboards.runner import Runner
 from motifviz.dashboards.scan_inputs import FIRST_MOTIF, FIRST_SEQUENCES, ScanInputs, example
+from motifviz.formats.genome import Genome
 from motifviz.formats.hits import HIT_FORMATS
 from motifviz.formats.output import table_text
 from motifviz.models import examples
@@ -44,8 +45,12 @@ _SETTINGS = (
     "pvalue", "qvalue", "best", "depth", "background", "strands", "merge_strands", "family", "model", "order",
     "components", "pseudocount", "method", "draws", "seed",
 )  # fmt: skip
+_ANSWER = ("motifs", "sequences", "_result", *_SETTINGS)
 _DETAIL = ("_result", "stale", "focus")
-_HEADINGS = {"gene_distance": "to gene", "pvalue": "p", "qvalue": "q", "pvalue_error": "error of p"}
+_HEADINGS = {
+    "gene_distance": "To gene", "pvalue": "p", "qvalue": "q", "pvalue_error": "Error of p",
+    "genome_start": "Genome start", "best_possible_pvalue": "Best possible p",
+}  # fmt: skip
 
 
 class ScanPage(Dashboard[SiteScan]):
@@ -67,11 +72,13 @@ class ScanPage(Dashboard[SiteScan]):
         self.runner = Runner(self, "Scan", auto=_starts_itself, work=_scan)
         results = column(self._hit_cards(), self._motif_cards())
         self.output(
-            lambda scan: scan.stale,
+            lambda scan: scan.stale or bool(self.inputs.problem),
             lambda stale: setattr(results, "styles", {"opacity": "0.45" if stale else "1"}),
-            on=("stale",),
+            on=("stale", "problem"),
         )
-        self.answer = self.text(_answer, kind="answer")
+        self.answer = self.text(
+            lambda scan: _answer(scan, self.inputs.problem), kind="answer", on=(*_ANSWER, "problem")
+        )
         notes = self.text(_ready(lambda scan: "\n".join(scan.notes)))
         return self._controls(), [self.answer, notes, results]
 
@@ -221,7 +228,7 @@ class ScanPage(Dashboard[SiteScan]):
         except ValueError as error:
             return explain(error), pd.DataFrame()
         shown = table.assign(model=[MODEL_NAMES[kind] for kind in table["model"]]).drop(columns="worthwhile")
-        titles = ["model", "log₂ P a site", "gain (bits)", "error"]
+        titles = ["Model", "log₂ P a site", "Gain (bits)", "Error"]
         return scan.model_verdict(place), shown.set_axis(titles, axis=1)
 
     def _show_comparison(self, comparison: tuple[str, pd.DataFrame]) -> None:
@@ -263,14 +270,16 @@ def _ready(compute: Callable[[SiteScan], Any]) -> Callable[[SiteScan], Any]:
     return lambda scan: None if scan.stale else compute(scan)
 
 
-def _answer(scan: SiteScan) -> str:
+def _answer(scan: SiteScan, problem: str) -> str:
+    if problem:
+        return f"Your input is not read yet. {problem}"
     if not _is_set(scan):
         return "Choose motifs and sequences on the left."
-    return (
-        "These settings have not been scanned yet." + " Press Scan." * (not _starts_itself(scan))
-        if scan.stale
-        else scan.answer
-    )
+    if scan.stale:
+        return "These settings have not been scanned yet." + " Press Scan." * (not _starts_itself(scan))
+    # A motif that is sent from another page meets the bundled genome, which may not be the visitor's own.
+    where = scan.source.name if isinstance(scan.source, Genome) else scan.source.source
+    return f"In {where}, {scan.answer}" if where else scan.answer
 
 
 def _reach(scan: SiteScan) -> tuple[float, float]:
@@ -293,12 +302,16 @@ def _listed(scan: SiteScan) -> pd.DataFrame:
     names += ["sequence", "start", "end", "strand", "gene", "gene_distance", "score", "pvalue", "pvalue_error"]
     names += ["qvalue", "site", "chromosome", "genome_start"]
     rows = ranking[scan.passing[ranking]]
-    return pd.DataFrame({_HEADINGS.get(name, name): table[name].array.take(rows) for name in names if name in table})
+    return pd.DataFrame({_heading(name): table[name].array.take(rows) for name in names if name in table})
 
 
 def _by_motif(scan: SiteScan) -> pd.DataFrame | None:
     if len(scan.records) == 1:
         return None
-    table = scan.summary.drop(columns=["model", "method"]).rename(columns={"best_possible_pvalue": "best possible p"})
+    table = scan.summary.drop(columns=["model", "method"])
     excess = (table["hits"] - table["expected"]) / (table["expected"] + 1) ** 0.5
-    return table.iloc[(-excess.to_numpy()).argsort(kind="stable")]
+    return table.iloc[(-excess.to_numpy()).argsort(kind="stable")].rename(columns=_heading)
+
+
+def _heading(name: str) -> str:
+    return _HEADINGS.get(name, name.capitalize())

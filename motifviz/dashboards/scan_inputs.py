@@ -82,7 +82,7 @@ class ScanInputs(RegionInputs):
             source = whole if whole.is_streamed else new.read(given)
             genome = genome if isinstance(source, Sequences) and source.loci else whole
         if genes is not None:
-            code = code if code.startswith(("mv.", "annotation")) else f"mv.read_annotation({code})"
+            code = code if code in (_GENES, "annotation") else f"mv.read_annotation({code})"
         elif given.code.startswith("mv.examples."):
             genes, code = (None, "") if given.code == "mv.examples.crp()" else (examples.ecoli_genes(), _GENES)
         elif genome is not None and (genes := annotation_in(genome)):

@@ -14,6 +14,7 @@ from motifviz.dashboards.frame import Dashboard
 from motifviz.dashboards.layout import card, folded, grid
 from motifviz.dashboards.links import model_code
 from motifviz.dashboards.pages import send
+from motifviz.dashboards.region_inputs import Given
 from motifviz.dashboards.runner import Runner
 from motifviz.dashboards.sources import SourceControl, describe_motifs
 from motifviz.formats.output import table_text
@@ -41,6 +42,7 @@ class SurveyPage(Dashboard[Survey]):
     """Is this collection unusual?"""
 
     kind = param.Selector(objects=list(KINDS), doc="The ensemble that each motif's IGC is plotted against.")
+    _given = Given()
 
     @classmethod
     def example(cls) -> Survey:
@@ -60,7 +62,7 @@ class SurveyPage(Dashboard[Survey]):
         defaults = {name: Survey.param[name].default for name in Survey.PAPER_FILTERS}
         return [
             SourceControl(
-                self, "motifs", "Collection", load=_load, summary=_summary,
+                self, "motifs", "Collection", load=self._load, summary=_summary,
                 examples=examples, example=own[0] if own else "", paste="Matrices, such as a MEME or JASPAR file",
             ),
             Runner(self, auto=lambda survey: survey.stale and 0 < len(survey.motifs) * survey.size <= _UNASKED),
@@ -154,13 +156,21 @@ class SurveyPage(Dashboard[Survey]):
 
         live.figure.on_event("tap", tapped)
 
+    def _load(self, survey: Survey, source: Source) -> None:
+        motifs = read_motifs(source)
+        if len(motifs) > MAX_MOTIFS:
+            raise ValueError(f"this page surveys up to {MAX_MOTIFS:,} motifs; for more, use `motifviz survey`")
+        survey.motifs = motifs
+        self._given = Given.file(survey.motifs, source, "mv.read_motifs")
+
     def open_motif(self, row: int) -> None:
         """Show the motif of one row of the table on the Motif page."""
         send(self, "motif", self.model.surveyed[row])
 
     def code(self, model: Survey) -> str:
         groups = [group for group in (None, *JASPAR_GROUPS) if model.motifs is _collection(group)]
-        motifs = f"mv.jaspar({repr(groups[0]) if groups[0] else ''})" if groups else 'mv.read_motifs("your file")'
+        own = self._given.code if model.motifs is self._given.value else "motifs"
+        motifs = f"mv.jaspar({repr(groups[0]) if groups[0] else ''})" if groups else own
         survey = model_code(model, *Survey.PAPER_FILTERS, "size", "epsilon", "seed", motifs=motifs)
         return (
             f"from motifviz.plots import survey as plots\n\nsurvey = {survey}.run()\nprint(survey.verdict)\n"
@@ -175,13 +185,6 @@ def _collection(group: str | None) -> Library:
 
 def _title(group: str | None) -> str:
     return f"JASPAR {group or 'CORE, all'} ({len(_collection(group)):,})"
-
-
-def _load(survey: Survey, source: Source) -> None:
-    motifs = read_motifs(source)
-    if len(motifs) > MAX_MOTIFS:
-        raise ValueError(f"this page surveys up to {MAX_MOTIFS:,} motifs; for {len(motifs):,}, use `motifviz survey`")
-    survey.motifs = motifs
 
 
 def _summary(survey: Survey) -> str:

@@ -64,7 +64,8 @@ def statistics_sentence(run: DiscoveryRun, motif: int) -> str:
         f"{counted(len(found.sites), 'site')} in {holders:,} of {counted(len(run.record.sequences), 'sequence')}; "
         f"{found.width} positions{', palindromic' * found.palindrome}; {row['ic']:.1f} bits; E-value of the alignment "
         f"{format_pvalue(row['log10_evalue'])} (the verdict rests on the controls, not on this). "
-        f"Its information is more unevenly spread than in {row['igc_percentile']:.0%} of motifs with the same IC."
+        f"Its information is more unevenly spread than in {row['igc_percentile']:.0%} of motifs with the same IC, "
+        "which says nothing of whether it is real."
     )
 
 

@@ -174,11 +174,11 @@ class Survey(Job):
         real, null = (self.table[name].dropna() for name in ("igc_percentile", "null_percentile"))
         if real.empty:
             return "None of these motifs could be compared with null motifs."
+        apart = f" Unevenness tells the two apart with an AUC of {self.roc.auc:.2f}, where 0.5 is chance."
         return (
             f"In {(real >= UNUSUAL).sum():,} of {counted(len(real), 'motif')} ({(real >= UNUSUAL).mean():.0%}), "
-            f"information is more unevenly spread than in {UNUSUAL:.0%} of random motifs with the same IC; among "
-            f"matched random motifs, {(null >= UNUSUAL).mean():.0%} are. Unevenness tells the two apart with an "
-            f"AUC of {self.roc.auc:.2f}, where 0.5 is chance."
+            f"information is more unevenly spread than in {UNUSUAL:.0%} of random motifs with the same IC. That holds "
+            f"for {(null >= UNUSUAL).mean():.0%} of matched random motifs.{apart * (len(real) > 1)}"
         )
 
     def __repr__(self) -> str:

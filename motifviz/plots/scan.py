@@ -72,7 +72,7 @@ def _along_genome(scan: SiteScan, chosen: np.ndarray, unit: str) -> Chart:
     layers = [vlines(borders, line_width=1, alpha=0.4), hlines([-math.log10(scan.threshold)])]
     return Chart(
         [*layers, *_marks(scan, drawn, x, -np.log10(found.pvalues[drawn]))],
-        title=_how_many(chosen), ylabel="−log₁₀ p", xlim=(0, total / scale), ylim=(low, high + 0.05 * (high - low)),
+        title=_how_many(chosen), ylabel="−log₁₀ p", xlim=(0, total / scale), ylim=(low, high + 0.1 * (high - low)),
         xlabel=f"Position ({prefix}{unit})" if not large.size else f"Sequences end to end ({total:,} {unit})",
         xticks={float(offsets[i] + offsets[i + 1]) / 2 / scale: _short(found.names[i], 8) for i in large} or None,
         height=300, options={"legend_position": "top"},

@@ -38,7 +38,7 @@ def density_grid(density: float, required: float | None, *, fine: bool) -> Float
     centre, own = (
         round(12 * math.log10(x)) for x in (required or HIGHEST_PLOTTED_DENSITY, density or required or 0.01)
     )
-    low, high = 6 * (min(centre - 16, own - 1) // 6), -6 * (-max(centre + 5, own + 1) // 6)
+    low, high = 6 * (min(centre - (16 if required else 25), own - 1) // 6), -6 * (-max(centre + 5, own + 1) // 6)
     rungs = [
         k
         for k in range(low, high + 1)

@@ -26,6 +26,11 @@ def word_alphabet(word: str, alphabet: Alphabet | str | None, background: Any) -
         return BINARY
     # A stray letter among bases is a typing error, to be pointed at, and not the sign of a protein.
     foreign = set(text) & set("EFILPQ") and sum(map(text.count, "ACGTU")) < 0.6 * len(text)
+    if size is None and foreign and not (text.isalpha() and word.isupper()):
+        raise ValueError(
+            f"motif {word[:40]!r} looks like a name, not a word such as TGACGTCA; look it up in JASPAR or read its "
+            "file, and write a peptide in capitals"
+        )
     if size == PROTEIN.size or (size is None and foreign):
         return PROTEIN
     return RNA if "U" in text and "T" not in text else DNA

@@ -72,3 +72,13 @@ def test_a_suggested_pattern_needs_less_sequence():
     before = study.required_length()
     study.pattern = study.suggest_pattern()
     assert study.required_length() < before / 10
+
+
+def test_a_sent_matrix_is_not_judged_by_its_whole_consensus():
+    assert PowerPage(PowerPage.example(), motif=mv.examples.lexa()).model.power > 0.99
+
+
+@pytest.mark.parametrize("name", ["LexA", "SP1", "sites.txt"])
+def test_a_name_is_not_taken_for_a_peptide(page, name):
+    page.controls["word"].set(name)
+    assert "looks like a name" in page.controls["word"].field.error

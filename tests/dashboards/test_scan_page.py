@@ -35,14 +35,18 @@ def test_the_slider_moves_everything_without_a_scan():
 def test_gene_names_may_come_before_their_genome():
     page = opened()
     page.controls["sequences"].give(mv.Content("lexA\nrecA\nsulA\n"))
+    assert "not read yet" in page.answer.text
     page.controls["genome"].menu.enter("E. coli K-12 (bundled)")
-    assert set(page.hits.frame.sequence) == set(page.hits.frame.gene) == {"lexA", "recA", "sulA"}
+    assert set(page.hits.frame["Sequence"]) == set(page.hits.frame["Gene"]) == {"lexA", "recA", "sulA"}
+    pd.testing.assert_frame_equal(reproduced(page), page.model.hits)
+    page.controls["upstream"].set(-5)
+    assert "at least 0" in page.controls["upstream"].slider.error
 
 
 def test_a_library_lists_its_motifs_and_a_click_shows_one():
     page = opened(motif="JASPAR: urochordates", sequences="CRP promoters (E. coli)", pvalue="0.001")
     page.select(3)
-    assert page.summary.frame["name"].iloc[3] in page.charts["logo"].chart.title
+    assert page.summary.frame["Name"].iloc[3] in page.charts["logo"].chart.title
     page.controls["model"].set("tree")
     assert "aligned sites" in page.controls["model"].field.error
     pd.testing.assert_frame_equal(reproduced(page), page.model.hits)
