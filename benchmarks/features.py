@@ -1,6 +1,5 @@
 """Each feature as the same work through Python, its command and its page, on inputs made from a seed."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,7 +79,7 @@ def _text_with(visitor: Any, *sentences: str) -> str:
 def _shown(visitor: Any, sentence: str) -> None:
     """Wait for ``sentence``, and press the button that a page asks for before long work."""
     if sentence not in _text_with(visitor, sentence, "Press Run", "Press Scan"):
-        visitor.page.get_by_role("button", name=re.compile("^(Run|Scan)$")).first.click()
+        visitor.page.locator(".run .main").first.click()
         _text_with(visitor, sentence)
 
 
@@ -209,7 +208,7 @@ def _enrich(folder: Path, seed: int, count: int, length: int) -> Case:
         visitor.upload(path)
         _text_with(visitor, path.name)
         _text_with(visitor, "Count each known motif")
-        visitor.page.get_by_role("button", name="Test known motifs").click()
+        visitor.page.locator(".run .main", has_text="Test known motifs").click()
         _text_with(visitor, sentence)
 
     return Case(f"all of JASPAR in {count:,} × {length} bp", python, [path], visit)

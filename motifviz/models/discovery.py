@@ -27,8 +27,6 @@ from motifviz.models.compare import compare_motifs, match_labels, records_of
 from motifviz.models.discovery_settings import DiscoverySettings
 from motifviz.models.motif import Motif
 from motifviz.models.positions import position_table
-from motifviz.nulls.bootstrap import igc_percentile
-from motifviz.nulls.evalue import log10_evalue
 
 if TYPE_CHECKING:
     from motifviz.models.enrichment import MotifEnrichment
@@ -56,6 +54,8 @@ class DiscoveryRun(DiscoverySettings):
     _cited: tuple[tuple[Any, ...], tuple[str, ...]] = ((), ())
 
     def _run(self, progress: Progress, workers: Workers) -> None:
+        from motifviz.nulls.bootstrap import igc_percentile  # The nulls bring SciPy, which `--help` can do without.
+
         now = self.copy()  # Another thread may edit the parameters meanwhile.
         task = now.task()
         library = None if now.library is None else tuple(records_of(now.library, "library"))
@@ -290,6 +290,8 @@ def motif_of(found: Found, number: int, log10_evalue: float = math.nan) -> Motif
 
 
 def _log10_evalue(found: Found, task: Task, background: Background) -> float:
+    from motifviz.nulls.evalue import log10_evalue
+
     gaps = task.settings.gap or (int(found.sites.gap.min()), int(found.sites.gap.max()))
     repeated = np.unique(found.sites.sequence).size < len(found.sites)
     return log10_evalue(

@@ -14,6 +14,14 @@ def test_help_lists_every_command_and_imports_no_library():
     assert "numpy" not in run.stderr
 
 
+@pytest.mark.parametrize(("command", "spared"), [("discover", "scipy.special"), ("convert", "numba")])
+def test_a_command_starts_without_the_libraries_that_it_may_not_need(command, spared):
+    words = [sys.executable, "-X", "importtime", "-m", "motifviz", command, "--help"]
+    imported = subprocess.run(words, capture_output=True, text=True, check=True).stderr
+    assert "numpy" in imported
+    assert not [name for name in (spared, "matplotlib", "Bio", "holoviews") if f" {name}" in imported]
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_help_and_refuses_an_unknown_option_in_one_line(command, capsys):
     with pytest.raises(SystemExit, match="0"):
