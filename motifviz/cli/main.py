@@ -10,6 +10,7 @@ import contextlib
 import gc
 import importlib
 import os
+import re
 import sys
 from collections.abc import Generator, Sequence
 from typing import NoReturn
@@ -58,6 +59,13 @@ def _starting_up() -> Generator[None]:
         gc.enable()
 
 
+def _one_line(error: Exception) -> str:
+    """The message, in the command's terms and not in those of its model."""
+    text = " ".join(str(error).splitlines()).replace("the overwrite option", "--overwrite")
+    text = re.sub(r"^\w+ parameter '\w+\.(\w+)'", lambda found: found[1].replace("_", " "), text)
+    return text.replace(" with positive step 1.", ".")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Bad input gives one line on standard error."""
     words = list(sys.argv[1:] if argv is None else argv)
@@ -75,7 +83,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError) as error:
-        print(f"motifviz {command}: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        print(f"motifviz {command}: {_one_line(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

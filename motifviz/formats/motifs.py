@@ -3,8 +3,10 @@
 import re
 from dataclasses import replace
 
-from motifviz.core.alphabet import Alphabet
-from motifviz.core.record import MotifRecord
+import numpy as np
+
+from motifviz.core.alphabet import DNA, IUPAC, RNA, Alphabet
+from motifviz.core.record import ASSUMED_N, MotifRecord
 from motifviz.core.sequences import unique_names
 from motifviz.core.wording import counted
 from motifviz.formats.limits import MAX_WIDTH, check_limit
@@ -54,6 +56,8 @@ def _alignment(text: str, source: str, alphabet: Alphabet | None) -> MotifRecord
             f"no motif was found (it starts {shown(text.strip())}); give aligned sites, or a matrix as MEME, "
             "JASPAR, TRANSFAC, HOMER or a table"
         ) from None
+    if len(texts.letters) == 1 and (consensus := _consensus(texts.letters[0].strip(), alphabet)):
+        return consensus
     sites = encode_texts(_without_flanks(texts), source, alphabet)
     check_limit(sites.lengths.min(), MAX_WIDTH, "positions", "to find a motif in long sequences, use discovery")
     record = MotifRecord.from_alignment(sites)
@@ -61,6 +65,19 @@ def _alignment(text: str, source: str, alphabet: Alphabet | None) -> MotifRecord
         raise ValueError("the sites hold only gaps and ambiguous letters")
     named = re.search(r"^#=GF +ID +(\S+)", text[:10_000], re.MULTILINE)
     return replace(record, id=named[1] if named else "")
+
+
+def _consensus(word: str, alphabet: Alphabet | None) -> MotifRecord | None:
+    """A lone word with ambiguity codes is a consensus, in which R means A or G and not an unknown letter."""
+    symbols = word.upper().replace("U", "T")
+    if (alphabet and not alphabet.is_nucleotide) or word not in (word.upper(), word.lower()) or len(word) > MAX_WIDTH:
+        return None
+    if not set(symbols) <= set(IUPAC) or set(symbols) <= set(DNA.letters) or set(symbols) == {"N"}:
+        return None
+    allowed = np.array([[letter in IUPAC[symbol] for letter in DNA.letters] for symbol in symbols])
+    note = f"Read {shown(word)} as a consensus in IUPAC codes, each shared equally among its letters."
+    counts = ASSUMED_N * allowed / allowed.sum(1, keepdims=True)
+    return MotifRecord(counts, RNA if "U" in word.upper() else DNA, n_assumed=True, notes=(note,))
 
 
 def _without_flanks(texts: Texts) -> Texts:

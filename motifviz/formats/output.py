@@ -31,8 +31,10 @@ def write_file(path: str | os.PathLike[str], content: str | bytes, *, overwrite:
 def check_target(path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
     """Refuse a file that :func:`write_file` would refuse, before long work goes into its content."""
     target = Path(path)
+    if target.suffix.lower() in (".xlsx", ".xls"):
+        raise ValueError(f"{target} would not be a workbook; name it {target.stem}.tsv, which Excel opens")
     if target.exists() and not overwrite:
-        raise FileExistsError(f"{target} exists already; choose another name, or ask to overwrite it")
+        raise FileExistsError(f"{target} exists already; choose another name, or use the overwrite option")
     if target.exists() and not target.is_file():
         raise FileExistsError(f"{target} is not a plain file, so it cannot be replaced")
     if not target.parent.is_dir():

@@ -96,7 +96,7 @@ def check_folder(folder: Folder, *, overwrite: bool = False) -> list[str]:
     if foreign := [name for name in present if name not in earlier]:
         raise FileExistsError(f"{target / foreign[0]} exists and is not part of a saved run; choose another folder")
     if earlier and not overwrite:
-        raise FileExistsError(f"{target} holds a run already; choose another folder, or ask to overwrite it")
+        raise FileExistsError(f"{target} holds a run already; choose another folder, or use the overwrite option")
     return earlier
 
 

@@ -29,7 +29,8 @@ def answer(
 ) -> str:
     """How many sites pass, beside how many would by chance."""
     count, several = int(passing.sum()), len(records) > 1
-    subject = f"{len(records):,} motifs have" if several else f"{records[0].name or records[0].id} has"
+    name = records[0].name or records[0].id  # That of a file, such as "sites", would read as part of the sentence.
+    subject = f"{len(records):,} motifs have" if several else f"“{name}” has" if name.islower() else f"{name} has"
     limits = " and ".join(f"{name} ≤ {chance(x)}" for name, x in (("p", pvalue), ("q", qvalue)) if x is not None)
     noun = "best site" if result.best else "site"
     said = f"{subject} {counted(count, noun) if count else 'no site'}{' at ' * bool(limits)}{limits}"

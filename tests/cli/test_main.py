@@ -30,3 +30,19 @@ def test_each_command_has_help_and_refuses_an_unknown_option_in_one_line(command
     with pytest.raises(SystemExit, match="2"):
         main([command, "--nonsense"])
     assert capsys.readouterr().err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("scan example:lexa example:crp --pvalue 0", ": pvalue must be greater than 0"),
+        ("convert example:lexa --format tsv --out sites.xlsx", "name it sites.tsv"),
+        ("convert example:lexa --out taken.meme", "use --overwrite"),
+        ("power --motif taken.meme", "write --motifs taken.meme"),
+    ],
+)
+def test_a_slip_is_named_in_the_terms_of_the_command(words, message, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "taken.meme").touch()
+    assert main(words.split()) == 1
+    assert message in capsys.readouterr().err

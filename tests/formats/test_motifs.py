@@ -194,3 +194,10 @@ def test_json_loses_nothing(record):
 def test_bad_json_is_a_value_error(change):
     with pytest.raises(ValueError, match="not a saved motif"):
         record_from_json({"alphabet": "dna", "counts": COUNTS} | change)
+
+
+def test_a_lone_iupac_word_is_a_consensus():
+    (record,) = read_records(Content("rrrcwwgyyn\r\n"))
+    assert (record.alphabet, record.n_assumed) == (DNA, True)
+    assert frequencies(record.counts)[[0, 3, 9]].tolist() == [[0.5, 0, 0.5, 0], [0, 1, 0, 0], [0.25] * 4]
+    assert read_records(Content("RRRCWWGYYN"), alphabet="protein")[0].alphabet == PROTEIN
