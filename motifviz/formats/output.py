@@ -53,7 +53,7 @@ def table_lines(table: "pd.DataFrame", columns: Callable[["pd.DataFrame"], list[
         yield "\n".join(map("\t".join, zip(*columns(table.iloc[first : first + _ROWS]), strict=True))) + "\n"
 
 
-def cells(column: "pd.Series", spell: Callable[[Any], str] = str, missing: str = "NA") -> list[str]:
+def cells(column: Any, spell: Callable[[Any], str] = str, missing: str = "NA") -> list[str]:
     """Each value as text. Scores, p-values and names repeat, so each is spelled once."""
     codes, values = column.factorize()
     return np.array([*map(spell, values.tolist()), missing], object)[codes].tolist()

@@ -105,7 +105,8 @@ class Motif(Model):
         """Wrap what a reader or an engine returned."""
         # param takes several microseconds for each value that it is given, which counts in a library of thousands.
         given = {name: value for name, value in vars(record).items() if value is not _BLANK[name]}
-        return cls(**given | {"metadata": dict(record.metadata)})
+        given["metadata"] = dict(record.metadata)
+        return cls(**given)
 
     @property
     def record(self) -> MotifRecord:
