@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from motifviz.core.background import MAX_WORDS
+from motifviz.core.background import MAX_WORDS, count_words
 from motifviz.core.jit import inline, kernel
 from motifviz.core.sequences import Sequences, offsets_of
 from motifviz.discovery.task import Found, Ints
@@ -19,6 +19,26 @@ def shuffle_order(sequences: Sequences) -> int:
         if sequences.alphabet.size <= 4
         else 0
     )
+
+
+def order_to_keep(sequences: Sequences) -> int:
+    """:func:`shuffle_order`, or up to 3 if letters depend on more of those before them, by Pearson's test.
+
+    A search would otherwise find the words that such a chain favours, and no shuffle would have them.
+    """
+    usual, size = shuffle_order(sequences), sequences.alphabet.size
+    for order in range(3 if size <= 4 else 0, usual, -1):
+        counts = count_words(sequences, order).reshape(size, -1, size)
+        firsts, lasts, totals = (
+            counts.sum(2, keepdims=True),
+            counts.sum(0, keepdims=True),
+            counts.sum((0, 2), keepdims=True),
+        )
+        expected = firsts * lasts / np.maximum(totals, 1)
+        free = (np.maximum((firsts > 0).sum(0) - 1, 0) * np.maximum((lasts > 0).sum(2) - 1, 0).T).sum()
+        if ((counts - expected) ** 2 / np.maximum(expected, 1e-9)).sum() > free + 2 * np.sqrt(2 * free):
+            return order
+    return usual
 
 
 def shuffled(sequences: Sequences, rng: np.random.Generator, order: int | None = None) -> Sequences:

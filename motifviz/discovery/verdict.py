@@ -14,7 +14,7 @@ from motifviz.discovery import contrast
 from motifviz.discovery.auto.engine import search as default_search
 from motifviz.discovery.auto.engine import search_in
 from motifviz.discovery.auto.setup import Setup
-from motifviz.discovery.controls import relabelled, shuffled
+from motifviz.discovery.controls import masked, order_to_keep, relabelled, shuffled
 from motifviz.discovery.task import Engine, Found, Settings, Task
 
 ENOUGH_BETTER = 3
@@ -67,8 +67,9 @@ def judge(
         # Control searches report to nobody, but stop when the user cancels or the answer is known.
         quiet = Progress(lambda quiet: quiet.cancel() if progress.cancelled else None)
         source = setup.clean if task.control is None else task.sequences
+        order = order_to_keep(masked(setup.clean, motifs[0]))
         work = functools.partial(
-            _search_control, engine, source, task.control, settings, None if workers.executor else quiet
+            _search_control, engine, order, source, task.control, settings, None if workers.executor else quiet
         )
         for null in workers.map(work, range(most)):
             if progress.cancelled:
@@ -102,6 +103,7 @@ def _test_directly(setup: Setup, motifs: list[Found]) -> list[Test | None]:
 
 def _search_control(
     engine: Engine,
+    order: int,
     sequences: Sequences,
     control: Sequences | None,
     settings: Settings,
@@ -112,7 +114,7 @@ def _search_control(
     rng, progress = generator(settings.seed, _STREAM, number), progress or Progress()
     settings = replace(settings, seed=int(rng.integers(2**31)))
     if control is None:
-        sequences, settings = shuffled(sequences, rng), replace(settings, n_motifs=1)
+        sequences, settings = shuffled(sequences, rng, order), replace(settings, n_motifs=1)
     else:
         sequences, control = relabelled(sequences, control, rng)
     try:
@@ -164,6 +166,7 @@ def with_verdict(found: Found, test: Test, task: Task) -> Found:
         *(("shuffled copy", "shuffled copies") if task.control is None else ("random mix", "random mixes")),
     )
     sets += " of the sequences" if task.control is None else " of the sequences and the controls"
+    estimate = f"p ≈ {p}, extrapolated from its lead over them" if test.extrapolated else f"p ≤ {p}"
     if test == UNTESTABLE:
         reason = "without their repeats and copies, too little is left of the sequences to test it"
     elif not test.searched:
@@ -172,7 +175,7 @@ def with_verdict(found: Found, test: Test, task: Task) -> Found:
     elif test.better:
         reason = f"the same search found one as good in {test.better} of {sets} (p = {p})"
     else:
-        reason = f"the same search found nothing as good in {sets} (p {'≈' if test.extrapolated else '≤'} {p})"
+        reason = f"the same search found nothing as good in {sets} ({estimate})"
     if significant:
         opening = "This motif is unlikely to be chance"
     elif test.searched and 1 / (test.searched + 1) > alpha and not test.better:

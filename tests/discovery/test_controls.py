@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from motifviz.core.background import Background
 from motifviz.core.sequences import Sequences
-from motifviz.discovery.controls import cut_up, relabelled, shuffled
+from motifviz.discovery.controls import cut_up, order_to_keep, relabelled, shuffled
 from motifviz.discovery.repeats import COPY, SIMPLE, find_repeats
 from motifviz.discovery.task import Settings
 from tests.naive import auto as naive
@@ -36,6 +37,13 @@ def test_all_shuffles_are_equally_likely(order):
     expected = draws / len(possible)
     assert set(seen) == possible
     assert all(abs(count - expected) < 4 * expected**0.5 for count in seen.values())
+
+
+def test_shuffles_keep_longer_words_only_where_they_matter():
+    rng = np.random.default_rng(0)
+    chain = Background(rng.dirichlet(np.full(256, 12.0)).reshape(4, 4, 4, 4))
+    assert order_to_keep(chain.sample([200] * 30, rng)) == 3
+    assert order_to_keep(Background.uniform().sample([200] * 30, rng)) == 2
 
 
 @given(TEXTS, st.integers(1, 30), st.integers(0, 5))

@@ -98,6 +98,7 @@ def test_the_background_follows_the_order_and_the_local_composition():
     rng = np.random.default_rng(0)
     words = rng.dirichlet(np.full(64, 3.0)).reshape(4, 4, 4)
     assert choose_background(Background(words).sample([5000], rng), None, both_strands=False).order >= 2
+    assert choose_background(Background.uniform().sample([200] * 15, rng), None, both_strands=True).order == 0
     mixed = Sequences.from_strings(
         naive.random_texts(200, 100, 0, weights=[1, 3, 3, 1]) + naive.random_texts(200, 100, 1, weights=[3, 1, 1, 3])
     )

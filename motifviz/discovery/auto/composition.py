@@ -38,9 +38,9 @@ def choose_background(sequences: Sequences, order: int | None, *, both_strands: 
         weight = (size, *(PSEUDOCOUNTS if order is None else (size, size)))[min(k, 2)]
         conditional = (counts + weight * conditional) / (counts.sum(-1, keepdims=True) + weight)
         words = words[..., None] * conditional
-        # The chain's effective number of parameters, as Akaike's criterion takes it.
+        # The chain's effective number of parameters, as Akaike's criterion takes it. Ties go to a lower order.
         free = (size - 1) * (counts.sum(-1) / (counts.sum(-1) + weight)).sum() / (2 if both_strands else 1)
-        fit = ((counts * np.log(conditional)).sum() - free) / counts.sum() if counts.any() else -1e9
+        fit = ((counts * np.log(conditional)).sum() - free - 2 * k) / counts.sum() if counts.any() else -1e9
         if fit > best or order is not None:
             best, chosen = fit, words
     return Background(chosen, alphabet)

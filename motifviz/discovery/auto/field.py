@@ -50,7 +50,9 @@ def lay_out(
     log_background = np.zeros(codes.size)
     log_background[places] = background.log_probabilities(sequences)
 
-    parts = np.maximum(-(-lengths // PIECE), 1) if cut else np.ones_like(lengths)
+    # Sites are drawn from those of other pieces, so a few sequences are cut finer.
+    piece = PIECE if lengths.size > 3 else min(PIECE, max(sequences.codes.size // 8, 60))
+    parts = np.maximum(-(-lengths // piece), 1) if cut else np.ones_like(lengths)
     owner = np.repeat(np.arange(lengths.size), parts)
     begins = starts[owner] + (np.arange(owner.size) - offsets_of(parts)[owner]) * lengths[owner] // parts[owner]
     sizes = np.add.reduceat(codes < size, begins, dtype=np.float64)
