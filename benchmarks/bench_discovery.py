@@ -1,6 +1,7 @@
 """The default engine's accuracy and processor time on one thread, beside STREME and, on the smaller sets, MEME.
 
-Defaults were chosen on every other set of each collection, in order of name. The rest are reported as held out.
+Defaults were chosen on every other set of each collection, in order of name. The rest are reported as held out,
+though they had been seen by the time direct repeats were added to the model.
 The ``meme`` suite runs MEME on all sets, and the ``peaks`` suite has the large inputs.
 """
 
