@@ -13,7 +13,7 @@ from motifviz.dashboards.sources import MotifControl, SourceControl, describe_mo
 from motifviz.formats.genome import Genome
 from motifviz.formats.inputs import annotation_in
 from motifviz.models import examples
-from motifviz.models.findings import describe_sequences
+from motifviz.models.findings import describe_sequences, reading_notes
 from motifviz.models.library import JASPAR_GROUPS, jaspar, read_motifs
 from motifviz.models.motif import Motif
 from motifviz.models.scan import SiteScan
@@ -114,4 +114,6 @@ def _describe_sequences(scan: SiteScan) -> str:
     if isinstance(source := scan.sequences, Genome):
         about = "about " * source.is_streamed
         return f"{source.name}: {about}{source.estimated_length / 1e6:,.1f} million letters.{genes}"
-    return " ".join([f"{describe_sequences(source)}.", *source.notes]) + genes if isinstance(source, Sequences) else ""
+    if not isinstance(source, Sequences):
+        return ""
+    return " ".join([f"{describe_sequences(source)}.", *reading_notes(source)]) + genes

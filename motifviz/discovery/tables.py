@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,18 @@ from motifviz.core.sequences import Sequences
 from motifviz.discovery.task import Found, Ints
 
 SITE_COLUMNS = ["motif", "sequence", "start", "end", "strand", "block"]
+
+
+def facing_forward(found: Found, blocks: tuple[int, int] | None) -> Found:
+    """The motif along the strand that holds most of its sites, so that promoters give -35 before -10.
+
+    It stays as it is if turning it would change the order of the ``blocks`` that were asked for.
+    """
+    if 2 * found.sites.reverse.sum() <= len(found.sites) or (blocks and blocks[0] != blocks[1]):
+        return found
+    sites = replace(found.sites, reverse=~found.sites.reverse)
+    codes = found.alphabet.reverse_complement(found.site_codes)
+    return replace(found, sites=sites, blocks=found.blocks[::-1], site_codes=codes)
 
 
 def pattern(found: Found) -> str:

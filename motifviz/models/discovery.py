@@ -65,7 +65,8 @@ class DiscoveryRun(DiscoverySettings):
         unused = [
             f"{name} is a setting of engine {e!r}, and was not used." for name, e in now.unused_settings().items()
         ]
-        discovery = dataclasses.replace(discovery, notes=(*discovery.notes, *unused))
+        turned = tuple(tables.facing_forward(found, task.settings.blocks) for found in discovery.motifs)
+        discovery = dataclasses.replace(discovery, motifs=turned, notes=(*discovery.notes, *unused))
         motifs = [motif_of(found, number) for number, found in enumerate(discovery.motifs, 1)]
         matches = compare_motifs([] if library == () else motifs, now.library or None, strands=now.strands, threads=1)
         record = RunRecord(

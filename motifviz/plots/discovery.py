@@ -12,12 +12,12 @@ from motifviz.models.discovery import DiscoveryRun, motif_of
 from motifviz.models.positions import motif_positions
 from motifviz.plots.chart import Chart, bars, boxes, line, plot, points, segments, vlines
 from motifviz.plots.logo import logo_rows
+from motifviz.plots.names import tick_label
 from motifviz.plots.style import BLUE, GREY, ORANGE, PALETTE, RED
 from motifviz.scan.positions import length_unit
 
 MAP_ROWS = 30
 """Sequences on a site map, unless more are asked for."""
-_NAME_LETTERS = 18
 _TRACE_POINTS = 100
 _MOST_PAIRS = 16
 
@@ -81,15 +81,10 @@ def site_map(run: DiscoveryRun, *, first: int = 0, rows: int = MAP_ROWS) -> Char
         if sequences.anchors is None
         else f"Distance from the {sequences.anchor_name} ({unit})",
         ylim=(-shown[-1] - 0.7, -shown[0] + 0.7),
-        yticks={float(-i): _shortened(name) for i, name in zip(shown, names, strict=True)},
+        yticks={float(-i): tick_label(name) for i, name in zip(shown, names, strict=True)},
         height=max(150, 80 + 15 * shown.size),
         options={"legend_position": "top", "legend_cols": 4} if len(motifs) > 1 else {},
     )
-
-
-def _shortened(name: str) -> str:
-    short = name if len(name) <= _NAME_LETTERS else f"{name[:7]}…{name[8 - _NAME_LETTERS :]}"
-    return short.replace("$", "$\u200b").replace("\\", "\\\u200b")  # Bokeh would run $$...$$ and \[...\] as TeX.
 
 
 @plot

@@ -11,6 +11,7 @@ from motifviz.core.wording import counted
 from motifviz.models.scan import SiteScan
 from motifviz.plots.chart import Chart, Layer, band, hlines, line, plot, points, segments, vlines
 from motifviz.plots.logo import logo_rows
+from motifviz.plots.names import tick_label
 from motifviz.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from motifviz.scan.pvalues import METHODS
 from motifviz.scan.sentences import CONVINCING_Q
@@ -55,7 +56,7 @@ def hit_map(scan: SiteScan) -> Chart:
     return Chart(
         layers, title=_how_many(chosen) + some, ylim=(0.3 - rows.size, 0.7), height=110 + 19 * rows.size,
         xlabel=f"Position ({unit})" if anchors is None else f"Distance from the {anchor} ({unit})",
-        yticks={float(y): _short(found.names[i]) for y, i in zip(heights, rows, strict=True)},
+        yticks={float(y): tick_label(found.names[i]) for y, i in zip(heights, rows, strict=True)},
         options={"legend_position": "top"},
     )  # fmt: skip
 
@@ -74,7 +75,7 @@ def _along_genome(scan: SiteScan, chosen: np.ndarray, unit: str) -> Chart:
         [*layers, *_marks(scan, drawn, x, -np.log10(found.pvalues[drawn]))],
         title=_how_many(chosen), ylabel="−log₁₀ p", xlim=(0, total / scale), ylim=(low, high + 0.1 * (high - low)),
         xlabel=f"Position ({prefix}{unit})" if not large.size else f"Sequences end to end ({total:,} {unit})",
-        xticks={float(offsets[i] + offsets[i + 1]) / 2 / scale: _short(found.names[i], 8) for i in large} or None,
+        xticks={float(offsets[i] + offsets[i + 1]) / 2 / scale: tick_label(found.names[i], 8) for i in large} or None,
         height=300, options={"legend_position": "top"},
     )  # fmt: skip
 
@@ -96,10 +97,6 @@ def _marks(scan: SiteScan, drawn: np.ndarray, x: np.ndarray, y: np.ndarray) -> l
 
 def _shown(values: Any) -> np.ndarray:
     return np.asarray(values) if values.dtype.kind in "fi" else values.to_numpy(object, na_value="")
-
-
-def _short(name: str, most: int = 20) -> str:
-    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def _how_many(chosen: np.ndarray) -> str:

@@ -59,7 +59,7 @@ def test_a_batch_keeps_namesakes_apart_and_goes_on_after_a_bad_input(discover):
     ("words", "message"),
     [
         ("a.fa --matrix dwm --out x", "--matrix needs --engine bml"),
-        ("a.fa --width 20 10 --out x", "width_range"),
+        ("a.fa --width 20 10 --out x", "width range"),
         ("a.fa --matched-control --out x", "needs the --genome"),
         ("a.fa --background flat --out x", "--background must be"),
         ("a.fa --out a.fa/x", "a.fa is not a folder"),

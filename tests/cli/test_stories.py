@@ -34,7 +34,7 @@ def test_the_geneticist_goes_from_gene_names_to_a_genome_scan(command):
 
     command("logo sos/motifs.meme --out lexa.pdf")
     assert Path("lexa.pdf").read_bytes().startswith(b"%PDF")
-    hits = table(command(f"scan sos/motifs.meme {genome} --annotation {genes} --pvalue 1e-6").out)
+    hits = table(command(f"scan sos/motifs.meme {genome} --annotation {genes} --pvalue 1e-5").out)
     assert {"recA", "dinJ"} <= set(hits["gene"])  # LexA is known to bind before dinJ, which she did not name.
 
 

@@ -67,6 +67,8 @@ def test_names_stay_text_in_every_download_and_in_the_shown_code(slug, capsys):
             assert not tags(content.decode()) & {"img", "script"}, name
     if slug in ("discover", "scan", "survey"):
         assert all(any(name.split("/")[-1].encode() in content for _, content in files) for name in NAMES)
+    ticks = [text for live in page.charts.values() if live.chart for text in (live.chart.yticks or {}).values()]
+    assert not any("$$" in text for text in ticks)  # Bokeh would take it for TeX.
 
     exec(page.code(page.model), {"mv": mv})
     answer = next(part.text for part in parts(page.main) if getattr(part, "kind", "") == "answer")

@@ -144,3 +144,13 @@ def test_a_batch_gives_the_same_on_an_executor_and_goes_on_after_an_error():
             outcomes.append([str(error) if error else (run.stale, run.motifs[0].sites) for run, error in batch])
     assert outcomes[0] == outcomes[1]
     assert "a site needs 12 letters" in outcomes[0][1] and outcomes[0][2][0] is False
+
+
+@pytest.mark.parametrize(("turn", "boxes"), [(str, "TTGACA.*TATAAT"), (reverse_complement, "ATTATA.*TGTCAA")])
+def test_a_motif_reads_along_the_strand_of_its_sites(turn, boxes):
+    promoters = [turn(text) for text in mv.examples.two_block_promoters()]
+    run = mv.DiscoveryRun(sequences=promoters, blocks=(6, 6), gap=(15, 19), controls=0, library=[]).run()
+    assert run.summary["consensus"].str.fullmatch(boxes).all()
+    forward = run.sites.query("strand == '+'")
+    assert len(forward) > 0.9 * len(run.sites)
+    assert all(run.sequences[row.sequence][row.start : row.end] == row.site for row in forward.itertuples())
