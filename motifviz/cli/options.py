@@ -45,7 +45,10 @@ def _reading(parameter: Any) -> dict[str, Any]:
     if isinstance(parameter, param.Boolean):
         return {"action": argparse.BooleanOptionalAction}
     if isinstance(parameter, param.Selector):
-        return {"choices": [value for value in parameter.objects if value is not None], "type": type(parameter.objects[-1])}
+        return {
+            "choices": [value for value in parameter.objects if value is not None],
+            "type": type(parameter.objects[-1]),
+        }
     if isinstance(parameter, param.Range):
         return {"nargs": 2, "type": whole_number, "metavar": ("MIN", "MAX")}
     if isinstance(parameter, param.Tuple):

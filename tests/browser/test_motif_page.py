@@ -92,3 +92,25 @@ def test_in_jupyterlab(visitor, tmp_path):
         run_notebook(visitor, "motif.ipynb")
         drag_fast_and_compare(visitor.wait_until_drawn())
         visitor.page.close()
+
+
+def test_the_theme_follows_from_page_to_page(app, visitor):
+    visitor.open(f"{app}/motif").page.get_by_role("button", name="Toggle theme").click()
+    visitor.page.get_by_role("link", name="Power").click()
+    visitor.page.wait_for_url(f"{app}/power?theme=dark")
+    expect(visitor.wait_until_drawn().answer).to_have_css("color", "rgb(255, 255, 255)")
+
+
+def test_behind_a_prefix_and_a_password(visitor, tmp_path):
+    (tmp_path / "passwords.json").write_text('{"student": "logo"}')
+    options = ["--prefix", "/class", "--basic-auth", tmp_path / "passwords.json", "--cookie-secret", "x" * 32]
+    with driver.server("panel", "serve", driver.ROOT / "apps/motif.py", *options) as url:
+        page = visitor.page
+        page.goto(f"{url}/class/motif")
+        page.locator("[name=username]").fill("student")
+        page.locator("[name=password]").fill("logo")
+        visitor.problems.clear()  # Panel's own sign-in page is not ours.
+        page.locator("[name=password]").press("Enter")
+        visitor.wait_until_drawn().type("Width, L", 12)
+        expect(visitor.answer).to_contain_text("width 12")
+        page.close()

@@ -1,13 +1,19 @@
 export function render({model, view}) {
-  const banner = document.createElement("div")
-  banner.className = "text error lost"
-  banner.role = "alert"
-  model.on("query", () => {
-    const theme = new URLSearchParams(location.search).get("theme")
-    const parts = [model.query, theme && `theme=${encodeURIComponent(theme)}`].filter(Boolean)
-    history.replaceState(null, "", location.pathname + (parts.length ? "?" + parts.join("&") : ""))
+  const banner = make("div", {className: "text error lost", role: "alert"})
+  const themed = (address) => {
+    const url = new URL(address, location.href), theme = new URLSearchParams(location.search).get("theme")
+    if (theme) url.searchParams.set("theme", theme)
+    return url.href
+  }
+  model.on("query", () => history.replaceState(null, "", themed(`${location.pathname}?${model.query}`)))
+  model.on("msg:custom", ({address}) => {
+    if (!address) location.reload()
+    else if (!window.open(themed(address), "_blank")) location.assign(themed(address))
   })
-  model.on("msg:custom", ({address}) => address ? window.open(address, "_blank") ?? location.assign(address) : location.reload())
+  document.addEventListener("click", (event) => {  // The menu's links keep the theme.
+    const link = event.composedPath().find((element) => element.matches?.("a.MuiButton-root"))
+    if (link) link.href = themed(link.pathname)
+  }, true)
   view.model.document.on_event("connection_lost", () => {
     banner.textContent = "The connection to the server was lost. Reload the page to go on: its address holds your settings."
   })
