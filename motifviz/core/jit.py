@@ -11,16 +11,17 @@ import hashlib
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numba
 import platformdirs
+from numba.core import config
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^(?:from|import) (motifviz[\w.]*)", re.MULTILINE)
-_CONFIG: Any = numba.config
+_CONFIG: Any = config
 
 
 def kernel(function: F) -> F:
@@ -33,7 +34,7 @@ def inline(function: F) -> F:
     return _compile(function, inline="always")
 
 
-def _compile(function: F, inline: str) -> F:
+def _compile(function: F, inline: Literal["never", "always"]) -> F:
     compiled: Any = numba.njit(nogil=True, error_model="numpy", inline=inline)(function)
     if _CONFIG.DISABLE_JIT:
         return compiled

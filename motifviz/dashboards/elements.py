@@ -13,7 +13,8 @@ from typing import Any, ClassVar
 
 import pandas as pd
 import param
-from panel.custom import Child, JSComponent
+from panel.custom import JSComponent
+from panel.viewable import Child
 
 from motifviz.formats.source import Content
 
@@ -106,12 +107,12 @@ class Upload(_Element):
 
     def __init__(self, on_content: Callable[[Content], None], on_error: Callable[[str], None], **params: Any) -> None:
         super().__init__(**params)
-        self._on_content, self._on_error, self._received = on_content, on_error, bytearray()
+        self._on_content, self._refuse, self._received = on_content, on_error, bytearray()
 
     def _handle_msg(self, data: Any) -> None:
         del self._received[data["start"] :]
         if max(data["size"], len(self._received)) > MAX_UPLOAD:
-            return self._on_error(
+            return self._refuse(
                 f"{data['name']} is larger than the {MAX_UPLOAD // 2**20} MB that an upload may be. Compress it "
                 "with gzip, or start the app with --folder to open it where it lies."
             )
@@ -162,7 +163,7 @@ class Table(_Element):
         self._page_size, self._on_click = page_size, on_click
         self._page, self._sort, self._rising = 0, -1, True
 
-    def show(self, frame: pd.DataFrame) -> None:
+    def fill(self, frame: pd.DataFrame) -> None:
         """Replace the rows."""
         self._sort = self._sort if frame.columns.equals(self.frame.columns) else -1
         self.frame, self._page = frame, 0

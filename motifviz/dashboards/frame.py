@@ -120,7 +120,7 @@ class Dashboard(Viewer, Generic[M]):
     def table(self, compute: Callable[[M], pd.DataFrame | None], *, on: Names | None = None, **more: Any) -> Table:
         """A live table."""
         table = Table(**more)
-        self.output(compute, table.show, on=on)
+        self.output(compute, table.fill, on=on)
         return table
 
     def actions(

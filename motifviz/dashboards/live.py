@@ -56,7 +56,7 @@ class Loop:
         if self.closed:
             return
         if document := self.document:
-            tick = document.add_next_tick_callback
+            tick: Any = document.add_next_tick_callback
             self._loaded.add_done_callback(lambda _: tick(lambda: self._held(action) if held else action()))
         elif self._loop and self._loop.is_running():
             self._loop.call_soon_threadsafe(action)

@@ -233,7 +233,7 @@ class ScanPage(Dashboard[SiteScan]):
 
     def _show_comparison(self, comparison: tuple[str, pd.DataFrame]) -> None:
         self.verdict.text = comparison[0]
-        self.models.show(comparison[1])
+        self.models.fill(comparison[1])
 
     def code(self, model: SiteScan) -> str:
         scan = model_code(model, *_SETTINGS, **self.inputs.expressions(model))

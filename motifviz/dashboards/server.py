@@ -23,7 +23,7 @@ def serve(address: str, port: int, *, origins: Sequence[str], folder: str | None
         if not Path(folder).is_dir():
             raise ValueError(f"--folder must be a folder, and {folder} is none")
         os.environ[FOLDER_VARIABLE] = folder
-    routes = {slug: lambda slug=slug: app_page(slug) for slug in PAGES}
+    routes: dict[str, Any] = {slug: lambda slug=slug: app_page(slug) for slug in PAGES}
     server: Any = pn.serve(
         {"/": routes["motif"]} | routes,
         port=port, address=address, show=show, title="motifviz", start=False, verbose=False,

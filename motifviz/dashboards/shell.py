@@ -4,7 +4,7 @@ from concurrent.futures import wait
 
 import panel as pn
 import panel_material_ui as mui
-from panel.util import edit_readonly
+from panel.util.parameters import edit_readonly
 from panel.viewable import Viewable
 
 from motifviz.dashboards.elements import Address, Text

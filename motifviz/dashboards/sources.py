@@ -75,9 +75,9 @@ class SourceControl(Control):
         self.menu = Field(
             self._choose, kind="select", label=label, options=options, visible=bool(self._ready), **SPACED
         )
-        title = Text(label, "title", visible=not self._ready)
+        self._title = Text(label, "title", visible=not self._ready)
         self.upload = Upload(self.give, self.report, paste=paste)
-        self.view = self.column = pn.Column(title, self.menu, self.upload, self._message, self._said, **SPACED)
+        self.view = self.column = pn.Column(self._title, self.menu, self.upload, self._message, self._said, **SPACED)
 
     def give(self, source: Source) -> None:
         """Do what the user does by uploading ``source``."""
@@ -122,7 +122,7 @@ class MotifControl(SourceControl):
             placeholder="Name or id, such as SP1", **SPACED,
         )  # fmt: skip
         self.in_file = Field(self._picked, kind="select", label="Motif in the file", visible=False, **SPACED)
-        self.column[0].visible = False
+        self._title.visible = False
         self.column.insert(2, self.search)
         self.column.insert(-2, self.in_file)
 

@@ -32,12 +32,12 @@ class Model(param.Parameterized):
         """
         twin = object.__new__(type(self))
         param.Parameterized.__init__(twin, **self.param.values())
-        twin.__dict__.update(self._state())
+        vars(twin).update(self._state())
         return twin
 
     def adopt(self, twin: Self) -> None:
         """Take over the parameters and results of a :meth:`copy`, with one event for this model's watchers."""
-        self.__dict__.update(twin._state())
+        vars(self).update(twin._state())
         self.param.update(**twin.differences(self))
 
     def differences(self, other: Self) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def igc_against_ic(null: NullEnsemble) -> Chart:
         layers += [band(ic, lower, upper, color=color), line(ic, igc, color=color, label=label, line_dash=dash)]
     motif = [null.motif] if null.motif else []
     layers += [
-        vlines([null.ic], label="IC slider", line_width=1),
+        vlines([null.ic or 0], label="IC slider", line_width=1),
         points([m.ic for m in motif], [m.igc for m in motif], color=RED, label="This motif", size=10),
     ]
     top = np.ceil(10 * max(np.nanmax(curves["upper"].to_numpy(), initial=0.1), *(m.igc + 0.02 for m in motif), 0)) / 10
@@ -79,7 +79,7 @@ def pvalue_curves(null: NullEnsemble, *, relative: bool = False) -> Chart:
         ic, value = ics[methods == method], values[methods == method]
         value = value - np.interp(ic, *reference) if relative else value
         layers.append(line(ic, value, color=color, label=label, line_dash=dash, line_width=3 if method == best else 2))
-    layers.append(vlines([null.ic], color=GREY, label="IC slider", line_width=1))
+    layers.append(vlines([null.ic or 0], color=GREY, label="IC slider", line_width=1))
     return Chart(
         layers, xlabel=IC_AXIS, ylabel=f"log₁₀ (p / {best} p)" if relative else "log₁₀ p",
         xlim=(0, null.ic_range[1]), height=300, options={"legend_position": "bottom_left"},

@@ -1,8 +1,8 @@
 export function render({model, view}) {
   const banner = make("div", {className: "text error lost", role: "alert"})
   const themed = (address) => {
-    const url = new URL(address, location.href), theme = new URLSearchParams(location.search).get("theme")
-    if (theme) url.searchParams.set("theme", theme)
+    const url = new URL(address, location.href), [red] = getComputedStyle(view.el).color.match(/\d+/)
+    if (red > 128) url.searchParams.set("theme", "dark")  // The text is light.
     return url.href
   }
   model.on("query", () => history.replaceState(null, "", themed(`${location.pathname}?${model.query}`)))
