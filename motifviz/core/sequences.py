@@ -1,6 +1,7 @@
 """Sets of sequences as one array of codes."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -8,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from motifviz.core.alphabet import Alphabet
+
+_FILE_NAME = re.compile(r".*\.(fa|fna|faa|fasta|txt|csv|tsv|aln|sto|gb|gbk|bed|gz)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +61,12 @@ class Sequences:
         """Encode texts. Missing and repeated names are made unique, and the alphabet is guessed if absent."""
         if isinstance(sequences, Mapping):
             names, sequences = map(str, sequences.keys()), sequences.values()
-        texts = [sequences] if isinstance(sequences, str) else [str(text) for text in sequences]
+        given = [sequences] if isinstance(sequences, str) else list(sequences)
+        if given and isinstance(given[0], str) and len(given[0]) < 256 and _FILE_NAME.fullmatch(given[0]):
+            raise ValueError(f"{given[0]!r} is a file's name, not its letters; use read_sequences or read_motifs")
+        if any(text is None or isinstance(text, float) for text in given):  # As text, these would pass for letters.
+            raise ValueError("a sequence is missing (None or NaN); drop the empty rows")
+        texts = [str(getattr(text, "seq", text)).strip() for text in given]  # Biopython's records have a seq.
         labels = unique_names([""] * len(texts) if names is None else names, "sequence")
         if len(labels) != len(texts):
             raise ValueError(f"got {len(labels)} names for {len(texts)} sequences")

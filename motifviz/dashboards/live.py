@@ -113,7 +113,7 @@ class Lane:
 def explain(error: BaseException) -> str:
     """What to tell the user. Bad input explains itself; anything else is our fault, and goes to the log."""
     if isinstance(error, ValueError | OSError):
-        text = _PARAMETER.sub("The value", str(error))
+        text = _PARAMETER.sub("The value", str(error)).replace(" with positive step 1", "")
         return text + "." * text[-1:].isalnum()
     _LOG.error("Unexpected error", exc_info=error)
     return f"Something went wrong inside motifviz ({type(error).__name__}). The log has the details."

@@ -4,6 +4,7 @@ import gc
 import logging
 import multiprocessing
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ def serve(address: str, port: int, *, origins: Sequence[str], folder: str | None
     gc.freeze()  # Or every collection, and Bokeh makes one for each visitor who leaves, would walk all the libraries.
     print(
         f"motifviz is at http://{'localhost' if address == '127.0.0.1' else address}:{port}/ (Ctrl-C stops it)",
+        file=sys.stderr,
         flush=True,
     )
     if precompile:

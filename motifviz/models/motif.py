@@ -155,8 +155,9 @@ class Motif(Model):
 
     @property
     def consensus(self) -> str:
-        """The commonest letter at each position, the first in the alphabet on a tie."""
-        return self.alphabet.decode(self.counts.argmax(1))
+        """The commonest letter at each position, the first in the alphabet on a tie; N or X where all tie."""
+        flat = self.counts.min(1) == self.counts.max(1)
+        return self.alphabet.decode(np.where(flat, self.alphabet.size, self.counts.argmax(1)))
 
     @property
     def label(self) -> str:

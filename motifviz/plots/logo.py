@@ -11,6 +11,7 @@ from motifviz.core.alphabet import Alphabet
 from motifviz.models.motif import Motif
 from motifviz.plots.chart import Chart, Layer, boxes, hlines, labels, plot
 from motifviz.plots.glyphs import ceiling, column_places, height_label, outline, spacer_mark, stacks
+from motifviz.plots.names import literal
 from motifviz.plots.style import letter_colors
 
 _ROW = 1.35
@@ -31,7 +32,7 @@ def motif_logo(motif: Motif, *, units: str = "bits", correction: bool = False, t
     ticks = {float(x): str(position) for position, x in enumerate(places, 1)} if motif.spacer else None
     return Chart(
         logo_layers([motif], units=units, correction=correction),
-        title=motif.label if titled else "",
+        title=literal(motif.label) if titled else "",
         xlabel="Position",
         ylabel=height_label(units, correction),
         xlim=(0.4, places[-1] + 0.6),

@@ -3,6 +3,8 @@ import math
 
 import numpy as np
 import pytest
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -75,3 +77,11 @@ def test_fitting_recovers_the_sampled_chain(chain):
 def test_fitting_both_strands_equals_adding_the_reverse_complement():
     one = Background.fit(Sequences.from_strings(["AACAG"] * 2), 1, both_strands=True)
     assert np.allclose(one.words, Background.fit(Sequences.from_strings(["AACAG", "CTGTT"]), 1).words)
+
+
+def test_texts_as_python_users_hold_them():
+    records = [SeqRecord(Seq("ACGT")), " acgt\n"]
+    assert list(Sequences.from_strings(records)) == ["ACGT", "ACGT"]
+    for given, cause in ((["sites.txt"], "file's name"), (["ACGT", float("nan")], "missing")):
+        with pytest.raises(ValueError, match=cause):
+            Sequences.from_strings(given)
