@@ -1,6 +1,7 @@
 """The parameters of a discovery run, and how they become a task or a command."""
 
 import dataclasses
+import os
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,6 +20,7 @@ from motifviz.discovery.task import (
     Settings,
     Task,
 )
+from motifviz.formats.sequences import read_sequences
 from motifviz.models.base import Job
 
 _OPTIONS = {"galf": GalfOptions, "bml": BmlOptions}
@@ -26,9 +28,10 @@ _PALINDROME = {"auto": None, "palindrome": True, "none": False}
 
 
 class SequencesParameter(param.Parameter):
-    """Holds :class:`~motifviz.Sequences` or None. A list or a dict of texts is encoded when it is set."""
+    """Holds :class:`~motifviz.Sequences` or None. A list or a dict of texts is encoded, and a Path is read."""
 
     def __set__(self, model: Any, value: Any) -> None:
+        value = read_sequences(value) if isinstance(value, os.PathLike) else value
         if isinstance(value, str) or not (value is None or hasattr(value, "__iter__")):
             raise ValueError(
                 f"{self.name} must be Sequences, or a list or dict of texts, not {value!r:.60}; "

@@ -150,6 +150,8 @@ class Library(Sequence[Motif]):
             return Library(self.records[key])
         position = self._find(key) if isinstance(key, str) else range(len(self))[key]
         if position is None:
+            if (group := f"{key}s".casefold()) in JASPAR_GROUPS:
+                raise UnknownMotif(f"no motif has the id or name {key!r}; the group is called {group}")
             near = self.search(str(key).partition(".")[0]).labels[:5]
             raise UnknownMotif(f"no motif has the id or name {key!r}" + (f"; try {', '.join(near)}" if near else ""))
         if position not in self._built:

@@ -1,9 +1,11 @@
 """Users' names as the labels of a plot."""
 
+import re
+
 
 def literal(text: str) -> str:
     r"""``text`` such that Bokeh does not run ``$$...$$`` or ``\[...\]`` in it as TeX."""
-    return text.replace("$", "$\u200b").replace("\\", "\\\u200b")
+    return re.sub(r"(?<=\$)(?=\$)|(?<=\\)(?=[\[(])", "\u200b", text)
 
 
 def tick_label(name: str, most: int = 18) -> str:

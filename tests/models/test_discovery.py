@@ -154,3 +154,8 @@ def test_a_motif_reads_along_the_strand_of_its_sites(turn, boxes):
     forward = run.sites.query("strand == '+'")
     assert len(forward) > 0.9 * len(run.sites)
     assert all(run.sequences[row.sequence][row.start : row.end] == row.site for row in forward.itertuples())
+
+
+def test_a_path_is_read_as_it_is_for_a_scan(tmp_path):
+    (path := tmp_path / "in.fa").write_text(">a\nACGT\n")
+    assert mv.DiscoveryRun(sequences=path).sequences["a"] == "ACGT"
