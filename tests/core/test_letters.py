@@ -82,6 +82,6 @@ def test_fitting_both_strands_equals_adding_the_reverse_complement():
 def test_texts_as_python_users_hold_them():
     records = [SeqRecord(Seq("ACGT")), " acgt\n"]
     assert list(Sequences.from_strings(records)) == ["ACGT", "ACGT"]
-    for given, cause in ((["sites.txt"], "file's name"), (["ACGT", float("nan")], "missing")):
+    for texts, cause in ((["sites.txt"], "file's name"), (["ACGT", float("nan")], "missing")):
         with pytest.raises(ValueError, match=cause):
-            Sequences.from_strings(given)
+            Sequences.from_strings(texts)
