@@ -34,6 +34,8 @@ def note(*lines: str) -> None:
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A :class:`Progress` that draws a bar while standard error is a terminal."""
+    from numba.core import event
+
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
     with tqdm(total=1, disable=None, leave=False, delay=0.3, miniters=0, bar_format=layout) as bar:
 
@@ -41,4 +43,13 @@ def progress_bar() -> Iterator[Progress]:
             bar.set_description_str(progress.stage, refresh=False)
             bar.update(progress.fraction - bar.n)
 
-        yield Progress(draw)
+        class Compiling(event.Listener):
+            def on_start(self, event: object) -> None:
+                bar.set_description_str("Compiling for this computer, on first use only", refresh=False)
+                bar.update(0)
+
+            def on_end(self, event: object) -> None:
+                pass
+
+        with event.install_listener("numba:compile", Compiling()):
+            yield Progress(draw)

@@ -155,12 +155,12 @@ def _count_words(codes: NDArray[np.uint8], offsets: NDArray[np.int64], size: int
     return counts
 
 
-# The next two walk the tables of all orders stacked, shortest contexts first, as a tree: the row after
-# letter c in row r is r * size + 1 + c, less its oldest letter once that passes the last row.
-
-
 @kernel
-def _successors(rows: int, size: int) -> NDArray[np.int64]:
+def context_successors(rows: int, size: int) -> NDArray[np.int64]:
+    """The row that follows each row and letter, in the tables of all orders stacked, shortest contexts first.
+
+    They form a tree: after letter c, row r leads to r * size + 1 + c, less its oldest letter past the last row.
+    """
     longest = (rows * (size - 1) + 1) // size
     successors = np.empty((rows, size), np.int64)
     for row in range(rows):
@@ -172,7 +172,7 @@ def _successors(rows: int, size: int) -> NDArray[np.int64]:
 
 @kernel
 def _look_up(codes: NDArray[np.uint8], offsets: NDArray[np.int64], table: Floats) -> Floats:
-    successors = _successors(table.shape[0], table.shape[1])
+    successors = context_successors(table.shape[0], table.shape[1])
     values = np.zeros(codes.size)
     for s in range(offsets.size - 1):
         row = 0
@@ -187,7 +187,7 @@ def _look_up(codes: NDArray[np.uint8], offsets: NDArray[np.int64], table: Floats
 
 @kernel
 def _sample(offsets: NDArray[np.int64], cumulative: Floats, rng: np.random.Generator) -> NDArray[np.uint8]:
-    successors = _successors(cumulative.shape[0], cumulative.shape[1])
+    successors = context_successors(cumulative.shape[0], cumulative.shape[1])
     codes = np.empty(offsets[-1], np.uint8)
     for s in range(offsets.size - 1):
         row = 0

@@ -38,6 +38,11 @@ def gc_content(counts: ArrayLike) -> Floats:
     return frequencies(counts)[..., 1:3].sum(-1).mean(-1)
 
 
+def sites_in(counts: Floats) -> int:
+    """N of a count matrix: the rounded median of its positions' totals."""
+    return max(1, round(float(np.median(counts.sum(1)))))
+
+
 def count_sites(sites: NDArray[np.uint8], n_letters: int) -> Floats:
     """Counts ``(width, n_letters)`` of encoded sites ``(n_sites, width)``. Gaps and N count for nothing."""
     cells = sites + np.arange(sites.shape[1]) * (n_letters + 1)

@@ -115,9 +115,10 @@ class SliderControl(Control):
         self._hint, write = hint, self.write
 
         def write_within_limit(model: Any, value: Any) -> None:
-            if any(
-                number is not None and number > limit for number in (value if isinstance(value, tuple) else [value])
-            ):
+            numbers = [number for number in (value if isinstance(value, tuple) else [value]) if number is not None]
+            if not all(isinstance(number, int | float) for number in numbers):
+                raise ValueError("the value must be a number")
+            if max(numbers, default=0) > limit:
                 raise ValueError(f"this page goes up to {limit:,}; for more, use Python or the command")
             write(model, value)
 

@@ -25,6 +25,8 @@ from motifviz.plots.logo import motif_logo
 
 MAX_SIZE = 20_000
 """The most null motifs that a visitor may ask for."""
+MAX_WIDTH = 200
+"""The widest that a visitor may ask for; a motif that they bring may be wider."""
 _SHAPE = ("n_sites", "width", "alphabet")
 _LOGO = ("units", "correction")
 
@@ -50,7 +52,7 @@ class MotifPage(Dashboard[NullEnsemble]):
         return [
             chooser,
             SliderControl(self, "n_sites", "Sites, N", span=lambda null: (1, max(10_000, null.n_sites)), log=True),
-            SliderControl(self, "width", "Width, L", span=lambda null: (1, max(40, null.width))),
+            SliderControl(self, "width", "Width, L", span=lambda null: (1, max(40, null.width)), limit=MAX_WIDTH),
             SliderControl(self, "ic", "Information, IC (bits)", span=lambda null: null.ic_range),
             SliderControl(self, "lam", "Multiplier, λ", span=lambda null: null.lam_range, in_address=False),
             Actions(

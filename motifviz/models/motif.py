@@ -121,7 +121,7 @@ class Motif(Model):
     @property
     def n_sites(self) -> int:
         """The number of sites, N: the rounded median of the positions' totals."""
-        return max(1, round(float(np.median(self.counts.sum(1)))))
+        return information.sites_in(self.counts)
 
     @property
     def sites(self) -> list[str] | None:

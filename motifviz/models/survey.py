@@ -10,6 +10,7 @@ import pandas as pd
 import param
 
 from motifviz.core import information
+from motifviz.core.information import sites_in
 from motifviz.core.parallel import Workers
 from motifviz.core.progress import Progress
 from motifviz.core.record import MotifRecord
@@ -17,7 +18,6 @@ from motifviz.core.wording import counted
 from motifviz.models.base import Job, derived, same
 from motifviz.models.library import Library
 from motifviz.models.motif import Motif
-from motifviz.nulls.bootstrap import sites_in
 from motifviz.nulls.survey import COLUMNS, Roc, roc, subsampled, survey_row
 
 MAX_SIZE = 100_000

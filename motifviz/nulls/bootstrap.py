@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motifviz.core import information
-from motifviz.core.information import Floats
+from motifviz.core.information import Floats, sites_in
 from motifviz.core.parallel import generator
 from motifviz.nulls.column import Column
 from motifviz.nulls.maxent import Columns, ColumnSampler, Counts
@@ -120,11 +120,6 @@ def _first(batches: Iterator[Columns], size: int) -> Iterator[Columns]:
         ic, counts = next(batches)
         yield Columns(ic[:size], counts[:size])
         size -= len(ic)
-
-
-def sites_in(counts: Floats) -> int:
-    """N of a count matrix: the rounded median of its positions' totals."""
-    return max(1, round(float(np.median(counts.sum(1)))))
 
 
 def percentile(observed: float, replicates: ArrayLike) -> float:

@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from motifviz.core import information
-from motifviz.core.information import Floats
-from motifviz.nulls.bootstrap import sites_in
+from motifviz.core.information import Floats, sites_in
 from motifviz.nulls.column import Column
 from motifviz.nulls.pvalue import LN10, pvalue_of
 

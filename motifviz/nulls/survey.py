@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motifviz.core import information
-from motifviz.core.information import Floats
+from motifviz.core.information import Floats, sites_in
 from motifviz.core.parallel import generator
 from motifviz.core.record import MotifRecord
-from motifviz.nulls.bootstrap import Ensemble, percentile, sites_in
+from motifviz.nulls.bootstrap import Ensemble, percentile
 from motifviz.nulls.pvalue import LIVE_WORK, pvalue_of
 from motifviz.nulls.structure import structure_of
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motifviz.core.alphabet import IUPAC, Alphabet
-from motifviz.core.background import Background, _successors
+from motifviz.core.background import Background, context_successors
 from motifviz.core.information import Floats, frequencies
 from motifviz.core.record import MotifRecord
 
@@ -121,4 +121,4 @@ def uses_both_strands(strands: str | None, alphabet: Alphabet) -> bool:
 def context_tables(background: Background) -> tuple[Floats, NDArray[np.int64]]:
     """For each context, from the empty one up: the probability of each letter, and the context after it."""
     table = np.concatenate([background.conditional(order) for order in range(background.order + 1)])
-    return table, _successors(*table.shape) if background.order else np.zeros(table.shape, np.int64)
+    return table, context_successors(*table.shape) if background.order else np.zeros(table.shape, np.int64)
