@@ -21,6 +21,9 @@ ENOUGH_BETTER = 3
 """A motif's test stops once this many control sets have done as well (Besag & Clifford 1991)."""
 FEWEST_CONTROLS = 19
 """Control sets that are searched before a motif far above them all is accepted."""
+SPENT_SHARE = 0.8
+"""The share of the error rate that the default number of controls spends. The rest allows for shuffles keeping only
+part of what makes sequences unlike random ones."""
 _TAIL = 9
 """The best controls, from which the tail beyond them is estimated."""
 _DIRECT_SHARE = 0.01
@@ -55,7 +58,7 @@ def judge(
 ) -> tuple[list[Test], list[float]]:
     """Each motif's test, and the strength of the best motif in each control set. No tests if cancelled."""
     task, settings = setup.task, setup.task.settings
-    most = settings.controls or math.ceil((1 if setup.large else ENOUGH_BETTER) / settings.alpha) - 1
+    most = settings.controls or math.ceil((1 if setup.large else 2) / (SPENT_SHARE * settings.alpha) - 1e-9) - 1
     enough = max(2 if setup.large else ENOUGH_BETTER, math.ceil(settings.alpha * (most + 1) - 1e-9))
     progress.start("Searching control sets", most)
     tests = _test_directly(setup, motifs)

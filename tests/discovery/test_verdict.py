@@ -113,7 +113,7 @@ def test_copies_and_runs_alone_are_never_significant(texts, engine):
 
 def test_a_large_input_without_a_motif_is_cleared_by_few_controls():
     result = run(random_texts(1000, 100, 10))
-    assert not result.motifs[0].significant and 2 <= len(result.control_evidence) <= 19
+    assert not result.motifs[0].significant and 2 <= len(result.control_evidence) <= 24
 
 
 def test_one_sequence_with_many_sites_is_enough():
