@@ -1,6 +1,7 @@
 """What surrounds a page in the served app: the header, the menu and the theme."""
 
 from concurrent.futures import wait
+from pathlib import Path
 
 import panel as pn
 import panel_material_ui as mui
@@ -12,6 +13,7 @@ from motifviz.dashboards.live import Loop
 from motifviz.dashboards.pages import PAGES, Page
 from motifviz.plots.style import BLUE
 
+_ICON = Path(__file__).with_name("web") / "icon.svg"
 _PATIENCE_S = 1.5
 
 
@@ -32,7 +34,7 @@ def app_page(slug: str) -> Viewable:
         for other in PAGES.values()
     ]  # fmt: skip
     shell = mui.Page(
-        title=f"motifviz: {page.question}", site_url="motif", busy_indicator=None,
+        title=f"motifviz: {page.question}", site_url="motif", busy_indicator=None, favicon=_ICON,
         header=[pn.Row(pn.HSpacer(), *menu, sizing_mode="stretch_width", align="center")],
         sidebar=sidebar, sidebar_width=310, main=main,
         theme_config={"chart_style": "standard", "palette": {"primary": {"main": BLUE}}},

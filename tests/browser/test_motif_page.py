@@ -109,8 +109,8 @@ def test_behind_a_prefix_and_a_password(visitor, tmp_path):
         page.goto(f"{url}/class/motif")
         page.locator("[name=username]").fill("student")
         page.locator("[name=password]").fill("logo")
-        visitor.problems.clear()  # Panel's own sign-in page is not ours.
         page.locator("[name=password]").press("Enter")
-        visitor.wait_until_drawn().type("Width, L", 12)
+        visitor.wait_until_drawn().problems.clear()  # Panel's own sign-in page asks for fonts from outside.
+        visitor.open(f"{url}/class/motif").type("Width, L", 12)
         expect(visitor.answer).to_contain_text("width 12")
         page.close()
