@@ -75,7 +75,7 @@ def test_bad_input_gives_one_line_and_no_folder(discover, words, message):
 def test_ctrl_c_saves_the_best_so_far_but_not_over_a_finished_run(discover, monkeypatch):
     assert discover(f"a.fa {QUICK} --out done")[0] == 0
     assert "holds a run already" in discover(f"a.fa {QUICK} --out done")[2]
-    advance = mv.Progress.advance
+    advance, before = mv.Progress.advance, signal.getsignal(signal.SIGINT)
 
     def interrupt(progress, *args, **options):
         advance(progress, *args, **options)
@@ -85,4 +85,4 @@ def test_ctrl_c_saves_the_best_so_far_but_not_over_a_finished_run(discover, monk
     monkeypatch.setattr(mv.Progress, "advance", interrupt)
     assert [discover(f"a.fa {QUICK} --overwrite --out {name}")[0] for name in ("done", "part")] == [130, 130]
     assert [mv.DiscoveryRun.load(name).cancelled for name in ("done", "part")] == [False, True]
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is before
