@@ -24,7 +24,7 @@ VISITORS = 30
 SECONDS = 20
 SLIDERS = ("Information, IC (bits)", "Multiplier, λ", "Sites, N", "Width, L")
 """Each visitor keeps to one of these, in equal numbers. Chromium has the first."""
-LEAVING_S = 30
+LEAVING_S = 32
 """The server keeps a session for 15 s, in case its visitor comes back."""
 
 
@@ -38,7 +38,7 @@ async def _move_for_a_while(visitors: list[SocketVisitor]) -> list[float]:
         await asyncio.sleep(number / len(visitors))
         deadline = time.monotonic() + SECONDS
         while time.monotonic() < deadline:
-            share = rng.uniform(0.2, 0.45) + 0.3 * (len(waits) % 2)
+            share = rng.uniform(0.5, 0.72) - 0.3 * (len(waits) % 2)  # Never where the slider is already.
             waits.append(await visitors[number].move(SLIDERS[(number + 1) % len(SLIDERS)], share))
             await asyncio.sleep(max(0, 1 - waits[-1]))
         return waits
@@ -105,6 +105,9 @@ def run(data: Path | None) -> Iterator[Row]:
             time.sleep(LEAVING_S)
             memory.append(server.memory_info().rss)
         yield Row(f"{VISITORS - 1} visitors arrive at once: the last page is served", duration(arriving))
-        yield Row("Server memory in MB: idle, full, left, full, left", ", ".join(f"{rss / 1e6:.0f}" for rss in memory))
         yield Row("Server CPU after all have left", f"{server.cpu_percent(2):.0f}%")
+        third = start(_open(app, "motif", VISITORS - 1)).result()
+        sizes = ", ".join(f"{rss / 1e6:.0f}" for rss in [*memory, server.memory_info().rss])
+        yield Row("Server memory in MB: one visitor; class, gone; class and searches, gone; a third class", sizes)
+        start(_close(third)).result()
     loop.call_soon_threadsafe(loop.stop)

@@ -12,7 +12,7 @@ from typing import Any
 from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
 
-_PATIENCE_S = 120
+_PATIENCE_S = 30
 
 
 class SocketVisitor:
@@ -23,6 +23,7 @@ class SocketVisitor:
         token = re.findall(r'"token":\s*"([^"]+)"', html.body.decode())[0]
         address = f"{app.replace('http', 'ws', 1)}/{page}/ws"
         self._socket = await websocket_connect(address, subprotocols=["bokeh", token], max_message_size=2**28)
+        self._socket.protocol.set_nodelay(True)  # As browsers do.
         await self._receive()
         await self._send("PULL-DOC-REQ", {})
         self._elements = list(_elements(json.loads(await self._receive())))

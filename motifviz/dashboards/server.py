@@ -1,5 +1,6 @@
 """The app's server."""
 
+import ctypes
 import gc
 import logging
 import multiprocessing
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import panel as pn
+from tornado.ioloop import PeriodicCallback
 from tornado.websocket import WebSocketClosedError
 
 from motifviz.dashboards.live import lower_priority
@@ -33,12 +35,15 @@ def serve(address: str, port: int, *, origins: Sequence[str], folder: str | None
     )  # fmt: skip
     PAGES["motif"].example.result()
     logging.getLogger("asyncio").addFilter(_not_about_leaving)
+    sys.setswitchinterval(0.001)  # A slider move takes the interpreter many times, and waits this long for a search.
     gc.freeze()  # Or every collection, and Bokeh makes one for each visitor who leaves, would walk all the libraries.
     print(
         f"motifviz is at http://{'localhost' if address == '127.0.0.1' else address}:{port}/ (Ctrl-C stops it)",
         file=sys.stderr,
         flush=True,
     )
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        PeriodicCallback(lambda: trim(0), 10_000).start()  # glibc would keep what a finished search has freed.
     if precompile:
         # In a process of its own, so that compiling does not hold the interpreter while sliders move.
         server.io_loop.call_later(

@@ -43,7 +43,12 @@ def server(*command, cwd=ROOT, env=None):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     settings = os.environ | {"PYTHONPATH": str(ROOT)} | (env or {})
-    process = subprocess.Popen([sys.executable, "-m", *map(str, command), "--port", str(port)], cwd=cwd, env=settings)
+    process = subprocess.Popen(
+        [sys.executable, "-m", *map(str, command), "--port", str(port)],
+        cwd=cwd,
+        env=settings,
+        stdout=subprocess.DEVNULL,
+    )
     try:
         deadline = time.monotonic() + PATIENCE_MS / 1000
         while True:
