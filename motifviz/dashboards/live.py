@@ -17,10 +17,12 @@ from typing import Any
 import panel as pn
 
 from motifviz.core.parallel import available_threads
+from motifviz.dashboards.repairs import send_every_message
 
 Action = Callable[[], object]
 _PARAMETER = re.compile(r"^\w+ parameter '\w+\.\w+'")
 _LOG = logging.getLogger("motifviz")
+send_every_message()
 
 
 def lower_priority() -> None:
@@ -57,8 +59,14 @@ class Loop:
             return
         if document := self.document:
             tick: Any = document.add_next_tick_callback
-            self._loaded.add_done_callback(lambda _: tick(lambda: self._held(action) if held else action()))
-        elif self._loop and self._loop.is_running():
+            locked = (lambda: self._held(action)) if held else action
+            # Bokeh can lose a callback that another thread adds while the document's changes are being sent.
+            self._loaded.add_done_callback(lambda _: self._soon(lambda: tick(locked)))
+        else:
+            self._soon(action)
+
+    def _soon(self, action: Action) -> None:
+        if self._loop and self._loop.is_running():
             self._loop.call_soon_threadsafe(action)
         else:
             action()

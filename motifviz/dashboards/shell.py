@@ -2,7 +2,6 @@
 
 from concurrent.futures import wait
 from pathlib import Path
-from typing import Any
 
 import panel as pn
 import panel_material_ui as mui
@@ -12,6 +11,7 @@ from panel.viewable import Viewable
 from motifviz.dashboards.elements import Address, Text
 from motifviz.dashboards.live import Loop
 from motifviz.dashboards.pages import PAGES, Page
+from motifviz.dashboards.repairs import send_at_once
 from motifviz.plots.style import BLUE
 
 _ICON = Path(__file__).with_name("web") / "icon.svg"
@@ -43,16 +43,8 @@ def app_page(slug: str) -> Viewable:
     # Panel marks the page busy for every event, and each mark walks all of its models: 150 ms a slider move.
     with edit_readonly(shell):
         shell.busy = False
-    pn.state.onload(_send_at_once)
+    pn.state.onload(send_at_once)
     return shell
-
-
-def _send_at_once() -> None:
-    """Turn Nagle's algorithm off. A Bokeh message is several small writes, which would wait 40 ms for an ACK."""
-    document: Any = pn.state.curdoc
-    if document and document.session_context:
-        for connection in document.session_context.session._subscribed_connections:
-            connection._socket.set_nodelay(True)
 
 
 def _waiting_room(page: Page) -> list[Viewable]:
