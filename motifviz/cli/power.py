@@ -28,7 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's options."""
     parser.add_argument("--preset", choices=list(PRESETS), help="Start from one of the paper's examples.")
     planted = parser.add_mutually_exclusive_group()
-    planted.add_argument("--motif", metavar="WORD", default=argparse.SUPPRESS, help="What is planted. Default: CG.")
+    word = "The letters that are planted; a peptide needs --alphabet protein. Default: CG."
+    planted.add_argument("--motif", metavar="WORD", default=argparse.SUPPRESS, help=word)
     planted.add_argument("--motifs", metavar="FILE", help="Or a motif file or jaspar:MA0079; each motif gets a row.")
     add_parameters(parser, PowerStudy, "pattern")
     parser.add_argument("--suggest-pattern", action="store_true", help="Count the part of the motif with most power.")

@@ -30,7 +30,8 @@ MAX_RUNS = 10_000
 """The most runs a point that a visitor may ask for."""
 MAX_TRANSITIONS = 60_000
 """The largest chain that a visitor may ask for; a larger one would hold up the others."""
-_CHAIN = ("motif", "pattern", "strands", "overlap", "gc")
+_CHAIN = ("motif", "alphabet", "pattern", "strands", "overlap", "gc")
+_ALPHABETS = {"Told from its letters": None, "DNA": "dna", "RNA": "rna", "Protein": "protein"}
 _SIDES = {"Over-representation": "over", "Under-representation": "under"}
 _METHODS = {
     "Exact where affordable": "auto", "Normal approximation": "normal", "Compound Poisson": "poisson",
@@ -59,6 +60,8 @@ class PowerPage(Dashboard[PowerStudy]):
             self, "preset", "Example from the paper", {title: name for name, (title, _) in PRESETS.items()},
             write=lambda study, name: study.param.update(**preset_settings(name)), read=_preset_of, in_address=False,
         )  # fmt: skip
+        # It comes before the word, because an address is applied in this order.
+        letters = Choice(self, "alphabet", "Alphabet of the word", _ALPHABETS, write=PowerStudy.use_alphabet)
         word = TextBox(
             self, "word", "Motif, as a word", placeholder="such as TGACGTCA",
             write=lambda study, text: text.strip() and study.use_motif(text.strip()),
@@ -71,7 +74,7 @@ class PowerPage(Dashboard[PowerStudy]):
             labels=["Suggest a pattern"],
         )
         return [
-            preset, word, matrix, pattern, suggest,
+            preset, word, letters, matrix, pattern, suggest,
             SliderControl(self, "density", "Site density, 1 − λ", log=True, hint=_density_hint),
             SliderControl(
                 self, "length", "Length, n", log=True, hint=_length_hint,

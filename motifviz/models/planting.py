@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from motifviz.core.alphabet import Alphabet
 from motifviz.models.motif import Motif
+from motifviz.models.words import word_alphabet
 from motifviz.power.hmm import word_motif
-from motifviz.power.inputs import word_alphabet
 from motifviz.power.planting import PlantedData, plant, whole_numbers
 
 

@@ -21,11 +21,12 @@ from motifviz.models import power_wording
 from motifviz.models.base import Job, derived
 from motifviz.models.motif import Motif
 from motifviz.models.power_presets import preset_settings
+from motifviz.models.words import word_alphabet
 from motifviz.power import curves
 from motifviz.power.automaton import Automaton, Pattern
 from motifviz.power.detection import MAX_LETTERS, Outcome, Test, Unreachable
 from motifviz.power.hmm import SiteStates, uses_both_strands, word_motif
-from motifviz.power.inputs import default_pattern, unbroken_lengths, word_alphabet
+from motifviz.power.inputs import default_pattern, unbroken_lengths
 from motifviz.power.planting import whole_numbers
 from motifviz.power.process import AUTO_BUDGET, EXACT_BUDGET, Process, Structure
 from motifviz.power.simulation import simulate_counts
@@ -65,7 +66,7 @@ class PowerStudy(Job):
     )  # fmt: skip
     alphabet: Any = param.ClassSelector(
         class_=(str, Alphabet), default=None,
-        doc="For a motif given as a word: dna, rna, protein, or letters such as 01. Guessed if absent.",
+        doc="For a motif given as a word: dna, rna, protein, or letters such as 01. A short peptide needs it.",
     )  # fmt: skip
     background: Any = param.Parameter("uniform", doc="'uniform', letter frequencies, or a (Markov) Background.")
     gc = param.Number(
@@ -128,9 +129,17 @@ class PowerStudy(Job):
 
     def use_motif(self, motif: Motif | str) -> None:
         """Plant another motif and count its consensus. Settings that do not suit its alphabet are dropped."""
-        letters = word_alphabet(motif, self.alphabet, "uniform") if isinstance(motif, str) else motif.alphabet
-        unsuited = {"background": "uniform", "gc": None, "strands": "forward"}
-        self.param.update(motif=motif, pattern="", **({} if letters.size == self._letters.size else unsuited))
+        self._use(motif, self.alphabet, pattern="")
+
+    def use_alphabet(self, alphabet: Alphabet | str | None) -> None:
+        """Read words in another alphabet. Settings that do not suit it are dropped."""
+        self._use(self.motif, alphabet)
+
+    def _use(self, motif: Motif | str, alphabet: Alphabet | str | None, **changes: Any) -> None:
+        letters = word_alphabet(motif, alphabet, "uniform") if isinstance(motif, str) else motif.alphabet
+        if letters.size != self._letters.size:
+            changes |= {"pattern": "", "background": "uniform", "gc": None, "strands": "forward"}
+        self.param.update(motif=motif, alphabet=alphabet, **changes)
 
     @param.depends("density", watch=True)
     def _follow_density(self) -> None:

@@ -46,6 +46,8 @@ def test_density_and_background_from_files(table, tmp_path):
         ("--motif ACGT --pattern TTTTT --solve length", "never emits TTTTT"),
         ("--pattern CJ", "holds 'J'"),
         ("--alpha 5", "alpha"),
+        ("--motif CRP", "'CRP' looks like a name"),
+        ("--motif MYC --background 0.3,0.2,0.2,0.3", "'MYC' looks like a name"),
         ("--background-order 2", "needs --background FILE"),
         ("example:crp --density 0.1", "estimated from SEQUENCES"),
     ],
@@ -55,3 +57,9 @@ def test_bad_input_ends_in_one_line(line, message, capsys):
     captured = capsys.readouterr()
     assert not captured.out
     assert message in captured.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(("word", "alphabet"), [("CRP", "protein"), ("MYC", "dna")])
+def test_a_word_that_looks_like_a_name_is_taken_with_its_alphabet(word, alphabet, capsys):
+    assert main(["power", "--motif", word, "--alphabet", alphabet]) == 0
+    assert (" bp " in capsys.readouterr().err) == (alphabet == "dna")

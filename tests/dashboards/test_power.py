@@ -1,3 +1,5 @@
+from urllib.parse import parse_qsl
+
 import numpy as np
 import pytest
 
@@ -78,7 +80,16 @@ def test_a_sent_matrix_is_not_judged_by_its_whole_consensus():
     assert PowerPage(PowerPage.example(), motif=mv.examples.lexa()).model.power > 0.99
 
 
-@pytest.mark.parametrize("name", ["LexA", "SP1", "sites.txt"])
+@pytest.mark.parametrize("name", ["LexA", "SP1", "sites.txt", "CRP", "SRF", "MYC", "CTCF"])
 def test_a_name_is_not_taken_for_a_peptide(page, name):
     page.controls["word"].set(name)
     assert "looks like a name" in page.controls["word"].field.error
+
+
+def test_a_peptide_is_typed_after_choosing_protein_and_survives_in_the_address():
+    page = PowerPage(PowerPage.example(), {})
+    page.controls["alphabet"].set("protein")
+    page.controls["word"].set("CRP")
+    again = PowerPage(PowerPage.example(), dict(parse_qsl(page.address.query)))
+    assert (again.problem.text, again.model.motif, again.model.record.alphabet.name) == ("", "CRP", "protein")
+    assert again.model.power == page.model.power
