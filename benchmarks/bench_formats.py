@@ -129,7 +129,7 @@ def agreement(data: Path) -> Row:
 def agrees(path: Path) -> bool | None:
     kind = path.parent.name
     if kind == "unaligned":
-        theirs = [str(record.seq).upper() for record in SeqIO.parse(path, "fasta")]
+        theirs = [str(record.seq).upper().removesuffix("*") for record in SeqIO.parse(path, "fasta")]
         return list(mv.read_sequences(path)) == [text.translate(str.maketrans("BZJUO*", "X" * 6)) for text in theirs]
     ours = mv.read_motifs(path)
     if path.suffix == ".sites":  # Bio.motifs drops all but the first line of a wrapped record.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from motifviz.core.alphabet import Alphabet
+from motifviz.core.alphabet import PROTEIN, Alphabet
 
 _FILE_NAME = re.compile(r".*\.(fa|fna|faa|fasta|txt|csv|tsv|aln|sto|gb|gbk|bed|gz)")
 
@@ -72,6 +72,8 @@ class Sequences:
             raise ValueError(f"got {len(labels)} names for {len(texts)} sequences")
         joined = "".join(texts)
         letters = Alphabet.guess(joined[:1_000_000]) if alphabet is None else Alphabet.of(alphabet)
+        if letters == PROTEIN:
+            joined = "".join(texts := without_stops(texts))
         try:
             codes = letters.encode(joined)
         except ValueError:
@@ -132,6 +134,12 @@ class Sequences:
 
     def __repr__(self) -> str:
         return f"<{len(self):,} {self.alphabet.label} sequences, {self.codes.size:,} letters>"
+
+
+def without_stops(proteins: list[str]) -> list[str]:
+    """``proteins`` less the ``*`` that ends a translation, unless it fills a column of an alignment for some."""
+    cut = [text.removesuffix("*") for text in proteins]
+    return proteins if len(set(map(len, proteins))) == 1 < len(set(map(len, cut))) else cut
 
 
 def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:

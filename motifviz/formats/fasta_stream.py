@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from motifviz.core.alphabet import GAPS, Alphabet
+from motifviz.core.alphabet import GAPS, PROTEIN, Alphabet
 from motifviz.core.jit import kernel
 from motifviz.formats.sequences import MASK, SPACING, record_name
 from motifviz.formats.source import Source, shown, whole_lines
 
 _SKIP, _INVALID = 64, 128
+_IGNORED = f"{SPACING}\r0123456789".encode()
 _LINE_END = re.compile(rb"[\r\n]|\Z")
 
 
@@ -21,6 +22,7 @@ def fasta_pieces(
     """The record's name, the start in it and the codes of each piece. Every record has a piece that starts at 0."""
     table = _table(alphabet, skip_masked)
     name, position, taken = "", 0, dict[str, int]()
+    stop = False  # A protein's * is held back until more letters show that it is not the last.
     for block in whole_lines(source, block_size):
         raw, codes, at = np.frombuffer(block, np.uint8), np.empty(len(block), np.uint8), 0
         while at < len(block):
@@ -34,8 +36,11 @@ def fasta_pieces(
                         f"sequence {shown(name)}: {chr(block[at + bad])!r} at position "
                         f"{position + (before[:bad] < _SKIP).sum() + 1} is not a {alphabet.label} letter"
                     )
-                yield name, position, codes[at : at + count]
-                position += count
+                piece = np.insert(codes[at : at + count], 0, alphabet.size) if stop else codes[at : at + count]
+                stop = alphabet == PROTEIN and block[at:end].rstrip(_IGNORED).endswith(b"*")
+                if len(piece) > stop:
+                    yield name, position, piece[: len(piece) - stop]
+                    position += len(piece) - stop
             if header < 0:
                 break
             if name and not position:
@@ -45,7 +50,7 @@ def fasta_pieces(
             while name in taken:
                 taken[stem] += 1
                 name = f"{stem}_{taken[stem]}"
-            taken[name], position = 1, 0
+            taken[name], position, stop = 1, 0, False
     if name and not position:
         yield name, 0, np.empty(0, np.uint8)
 
@@ -55,7 +60,7 @@ def _table(alphabet: Alphabet, skip_masked: bool) -> NDArray[np.uint8]:
     known = (symbols + symbols.lower()).encode()
     table = np.full(256, _INVALID, np.uint8)
     table[list(known)] = alphabet.encode(known.translate(MASK) if skip_masked else known)
-    table[list(f"{SPACING}\r0123456789".encode())] = _SKIP
+    table[list(_IGNORED)] = _SKIP
     return table
 
 

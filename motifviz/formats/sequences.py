@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motifviz.core.alphabet import GAPS, PROTEIN, Alphabet
-from motifviz.core.sequences import Sequences, offsets_of, unique_names
+from motifviz.core.sequences import Sequences, offsets_of, unique_names, without_stops
 from motifviz.core.wording import counted
 from motifviz.formats.limits import MAX_LINES, MAX_SEQUENCES, check_limit
 from motifviz.formats.sequence_tables import Texts, parse_sequence_table
@@ -173,6 +173,8 @@ def encode_texts(
     else:
         alphabet, strip = Alphabet.of(alphabet), _SPACING
     names = distinct_names(texts.names, "sequence")
+    if alphabet == PROTEIN and "*" in joined:
+        joined = "".join(letters := without_stops([text.translate(strip) for text in letters]))
     try:
         codes = alphabet.encode(joined)
     except ValueError:

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from motifviz import Content, Genome, Sequences, read_input
-from motifviz.core.alphabet import DNA
+from motifviz.core.alphabet import DNA, PROTEIN
 from motifviz.formats import genome as genome_module
 from motifviz.formats import twobit
 from motifviz.formats.controls import matched_regions
@@ -159,3 +159,12 @@ def test_controls_avoid_unknown_letters_and_the_targets_or_say_that_there_is_no_
     assert list(matched_regions(targets, genome)) == ["C" * 20] * 5
     with pytest.raises(ValueError, match="no room"):
         matched_regions(Sequences.from_strings(["A" * 150]), genome)
+
+
+@pytest.mark.parametrize("block_size", [8, 9, 10, 11, 1000])
+def test_streamed_proteins_lose_only_their_final_stop(block_size):
+    found = {}
+    for name, start, codes in fasta_pieces(Content(">a\nMKVL*\nEEPQ\n*\n>b\n*\n>c\nMEEP*"), PROTEIN, False, block_size):
+        assert start == len(found.setdefault(name, ""))
+        found[name] += PROTEIN.decode(codes)
+    assert found == {"a": "MKVLXEEPQ", "b": "", "c": "MEEP"}

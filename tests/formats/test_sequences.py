@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motifviz import Content, read_input, read_sequences
+from motifviz import Content, Sequences, read_input, read_sequences
 from tests.naive import formats as naive
 
 A, B = "ACGTTGCAAGGCTTAACCGGATAT", "TTGACATATAATGCGCATGC"
@@ -144,3 +144,14 @@ def test_wrapping_case_and_order_change_nothing(texts, width):
     for order in (records, dict(reversed(records.items()))):
         sequences = read_sequences(Content(naive.fasta(order, width)))
         assert {name: sequences[name] for name in sequences.names} == {k: v.upper() for k, v in records.items()}
+
+
+@pytest.mark.parametrize("layout", [">a\nMKVLE{0}\n>b\nMEEP\nQSDP\n{0} \n", "id,sequence\na,MKVLE{0}\nb,MEEPQSDP{0}\n"])
+def test_a_final_stop_reads_like_the_clean_file(layout):
+    clean, stopped = (read_sequences(Content(layout.format(mark))) for mark in ("", "*"))
+    assert (list(stopped), stopped.notes) == (["MKVLE", "MEEPQSDP"], clean.notes)
+
+
+def test_other_stops_keep_their_place():
+    assert list(Sequences.from_strings(["MKV*LE*", "MEEP"])) == ["MKVXLE", "MEEP"]
+    assert list(read_sequences(Content(">a\nMKLE*\n>b\nMKLEP\n"))) == ["MKLEX", "MKLEP"]
