@@ -10,12 +10,12 @@ import contextlib
 import gc
 import importlib
 import os
-import re
 import sys
 from collections.abc import Generator, Sequence
 from typing import NoReturn
 
 from motifviz.core.version import __version__
+from motifviz.core.wording import plain_error
 
 COMMANDS = {
     "serve": "Open the app in a browser.",
@@ -61,9 +61,7 @@ def _starting_up() -> Generator[None]:
 
 def _one_line(error: Exception) -> str:
     """The message, in the command's terms and not in those of its model."""
-    text = " ".join(str(error).splitlines()).replace("the overwrite option", "--overwrite")
-    text = re.sub(r"^\w+ parameter '\w+\.(\w+)'", lambda found: found[1].replace("_", " "), text)
-    return text.replace(" with positive step 1.", ".")
+    return " ".join(plain_error(error).splitlines()).replace("the overwrite option", "--overwrite")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,6 +1,7 @@
-"""Numbers as sentences and tables print them."""
+"""Numbers and errors as sentences and tables print them."""
 
 import math
+import re
 
 
 def format_pvalue(log10: float, digits: int = 2) -> str:
@@ -23,3 +24,13 @@ def format_pvalue(log10: float, digits: int = 2) -> str:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """``"1 site"``, ``"1,200 sites"``."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def plain_error(error: BaseException, subject: str = "") -> str:
+    """An error's message, with ``subject`` or the setting's name in place of param's account of the parameter.
+
+    >>> plain_error(ValueError("Integer parameter 'NullEnsemble.n_sites' must be at least 1, not 0."))
+    'n sites must be at least 1, not 0.'
+    """
+    text = re.sub(r"^\w+ parameter '\w+\.(\w+)'", lambda found: subject or found[1].replace("_", " "), str(error))
+    return text.replace(" with positive step 1", "")

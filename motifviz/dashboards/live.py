@@ -8,7 +8,6 @@ import asyncio
 import contextlib
 import logging
 import os
-import re
 import sys
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -17,10 +16,10 @@ from typing import Any
 import panel as pn
 
 from motifviz.core.parallel import available_threads
+from motifviz.core.wording import plain_error
 from motifviz.dashboards.repairs import send_every_message
 
 Action = Callable[[], object]
-_PARAMETER = re.compile(r"^\w+ parameter '\w+\.\w+'")
 _LOG = logging.getLogger("motifviz")
 send_every_message()
 
@@ -121,7 +120,7 @@ class Lane:
 def explain(error: BaseException) -> str:
     """What to tell the user. Bad input explains itself; anything else is our fault, and goes to the log."""
     if isinstance(error, ValueError | OSError):
-        text = _PARAMETER.sub("The value", str(error)).replace(" with positive step 1", "")
+        text = plain_error(error, "The value")
         return text + "." * text[-1:].isalnum()
     _LOG.error("Unexpected error", exc_info=error)
     return f"Something went wrong inside motifviz ({type(error).__name__}). The log has the details."

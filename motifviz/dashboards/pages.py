@@ -22,8 +22,9 @@ class Page:
     """A page, whose module ``motifviz.dashboards.<slug>`` is imported when it is first visited."""
 
     slug: str
-    model: str
-    question: str
+    class_name: str
+    question: str = ""
+    """The heading in the app. A page without one is not in the menu."""
 
     @property
     def title(self) -> str:
@@ -33,7 +34,7 @@ class Page:
     @property
     def dashboard(self) -> type[Dashboard[Any]]:
         """The page's class."""
-        return getattr(importlib.import_module(f"motifviz.dashboards.{self.slug}"), f"{self.title}Page")
+        return getattr(importlib.import_module(f"motifviz.dashboards.{self.slug}"), self.class_name)
 
     @functools.cached_property
     def example(self) -> Future[Model]:
@@ -41,29 +42,27 @@ class Page:
         return QUICK.submit(self.dashboard.example)
 
 
-PAGES = {
-    page.slug: page
-    for page in (
-        Page("motif", "NullEnsemble", "Is this motif unusual?"),
-        Page("power", "PowerStudy", "Could I detect it with my data?"),
-        Page("discover", "DiscoveryRun", "What is in my sequences?"),
-        Page("scan", "SiteScan", "Where does it bind?"),
-        Page("survey", "Survey", "Is this collection unusual?"),
-    )
+_BY_MODEL = {
+    "NullEnsemble": Page("motif", "MotifPage", "Is this motif unusual?"),
+    "PowerStudy": Page("power", "PowerPage", "Could I detect it with my data?"),
+    "DiscoveryRun": Page("discover", "DiscoverPage", "What is in my sequences?"),
+    "SiteScan": Page("scan", "ScanPage", "Where does it bind?"),
+    "Survey": Page("survey", "SurveyPage", "Is this collection unusual?"),
+    "MotifEnrichment": Page("discover_enrichment", "EnrichmentPage"),
+    "SearchSteps": Page("search_steps", "SearchStepsPage"),
 }
+PAGES = {page.slug: page for page in _BY_MODEL.values() if page.question}
+"""The pages that the app serves."""
 
 
 def dashboard_for(model: Model) -> Dashboard[Any]:
     """The page that edits ``model``. A motif is shown with its null ensemble."""
     if isinstance(model, Motif):
         return _opened_on("motif", model)
-    kinds = [kind.__name__ for kind in type(model).__mro__]
-    for page in PAGES.values():
-        if page.model in kinds:
+    for kind in type(model).__mro__:
+        if page := _BY_MODEL.get(kind.__name__):
             return page.dashboard(model)
-    if "MotifEnrichment" in kinds:  # Part of the Discover page, and not in the menu.
-        return importlib.import_module("motifviz.dashboards.discover_enrichment").EnrichmentPage(model)
-    raise TypeError(f"{kinds[0]} has no dashboard")
+    raise TypeError(f"{type(model).__name__} has no dashboard")
 
 
 def send_buttons(source: Dashboard[Any], motif: Callable[[Any], Motif], *slugs: str) -> Viewable:

@@ -1,7 +1,7 @@
 """The SearchSteps model."""
 
 import itertools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import param
@@ -11,9 +11,6 @@ from motifviz.discovery.steps import Step, em_steps, gibbs_steps
 from motifviz.models.base import Model, derived
 from motifviz.models.discovery_settings import SequencesParameter
 from motifviz.models.motif import Motif
-
-if TYPE_CHECKING:
-    from motifviz.dashboards.frame import Dashboard
 
 METHODS = {"gibbs": "Gibbs sampling", "em": "EM"}
 LAST_STEP = 40
@@ -91,12 +88,6 @@ class SearchSteps(Model):
         if self.known is not None:
             text += f" Known sites found to within {TOLERANCE} letters: {self.recovered} of {len(self.known)}."
         return text
-
-    def dashboard(self) -> "Dashboard":
-        """A page with a slider for ``step``, for a notebook cell."""
-        from motifviz.dashboards.search_steps import SearchStepsPage
-
-        return SearchStepsPage(self)
 
     def __repr__(self) -> str:
         return f"<SearchSteps: {METHODS[self.method]} at step {self.step}, {self.motif.consensus}>"

@@ -1,4 +1,4 @@
-"""Hits as arrays, and their q-values."""
+"""Hits as arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -47,15 +47,3 @@ class Hits:
 
     def __len__(self) -> int:
         return self.motif.size
-
-
-def qvalues(ascending: Floats, tests: float) -> Floats:
-    """Benjamini and Hochberg's q-values for the smallest p-values of ``tests`` tests.
-
-    The p-values that are not listed could only lower these, so they are safe.
-
-    >>> qvalues(np.array([0.001, 0.004, 0.005]), 10).round(4).tolist()
-    [0.01, 0.0167, 0.0167]
-    """
-    rates = ascending * tests / np.arange(1, ascending.size + 1)
-    return np.minimum(np.minimum.accumulate(rates[::-1])[::-1], 1.0)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from motifviz.core.fdr import qvalues
 from motifviz.core.information import Floats
-from motifviz.scan.hits import qvalues
 from motifviz.scan.sampling import own_strand_share
 from motifviz.scan.scanner import Found, Scanner
 
