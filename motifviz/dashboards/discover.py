@@ -160,8 +160,8 @@ class DiscoverPage(Dashboard[DiscoveryRun]):
             card(
                 "In detail", chooser, text(lambda run, n: plots.caption(run.found(n), n), "title"),
                 text(_standing),
-                send_buttons(self, self._motif, "motif", "power", "scan"), logo_downloads(self, self._motif),
-                Switch(self, "pairs", "Show neighbouring letters"), wide=True,
+                send_buttons(self, self._motif, "motif", "power", "scan", to_scan=self.inputs.to_scan),
+                logo_downloads(self, self._motif), Switch(self, "pairs", "Show neighbouring letters"), wide=True,
             ),
             card(
                 "What is it?", text(findings.match_sentence),

@@ -10,6 +10,7 @@ from motifviz.dashboards.frame import Dashboard
 from motifviz.dashboards.region_inputs import Given, Reading, RegionInputs
 from motifviz.dashboards.sources import SourceControl, describe_motifs
 from motifviz.formats.controls import matched_regions
+from motifviz.formats.inputs import annotation_in
 from motifviz.formats.source import Source
 from motifviz.models import examples
 from motifviz.models.discovery import DiscoveryRun
@@ -17,6 +18,7 @@ from motifviz.models.findings import describe_sequences, reading_notes
 from motifviz.models.library import JASPAR_GROUPS, jaspar, read_motifs
 
 FIRST_EXAMPLE = "CRP promoters (E. coli)"
+_FROM_ECOLI = ("example:crp", "example:sos")
 _SHUFFLES, _JASPAR = "Shuffles of the sequences", "JASPAR: all"
 
 
@@ -110,6 +112,26 @@ class Inputs(RegionInputs):
         if run.library is not None:
             lines["library"] = reading.library.code
         return "".join(f"{name} = {code}\n" for name, code in lines.items() if code and code != name)
+
+    def to_scan(self, run: DiscoveryRun) -> Reading | None:
+        """What to scan for a motif from here: the genome, or else the sequences. None stands for the bundled genome."""
+        reading, sequences = self._current(run), run.sequences
+        genome, genes = reading.genome, reading.annotation
+        if sequences is None:
+            return None
+        if genome.value is None or not sequences.alphabet.is_nucleotide:
+            if reading.sequences.word in _FROM_ECOLI:
+                return None
+            target = Given(sequences, reading.code(reading.sequences, sequences))
+        elif genome.word == "example:ecoli":
+            if genes.word == "example:ecoli":
+                return None
+            target = genome
+        else:
+            target = Given.file(genome.value.source, genome.value.source)
+            if genes.value is None:  # Read here, in a thread, and not while the page is being served.
+                genes = Given(annotation_in(genome.value), target.code)
+        return Reading(target, genome=genome, annotation=genes, cutting=reading.cutting)
 
     def _current(self, run: DiscoveryRun) -> Reading:
         """What was given, less the inputs that have since been set from Python."""

@@ -1,6 +1,7 @@
 """The page frame: controls on the left edit a model, and outputs on the right follow it."""
 
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -20,7 +21,6 @@ from motifviz.dashboards.live_chart import LiveChart
 from motifviz.dashboards.runner import Runner
 from motifviz.formats.output import safe_filename
 from motifviz.models.base import Model, same
-from motifviz.models.motif import Motif
 from motifviz.plots.chart import Chart
 from motifviz.plots.style import load_backend
 
@@ -47,14 +47,15 @@ class Dashboard(Viewer, Generic[M]):
     Parameters of the subclass are settings of the view; controls and ``on=`` may name them too.
     """
 
-    def __init__(self, model: M, query: Mapping[str, str] | None = None, *, motif: Motif | None = None) -> None:
-        """``query`` holds the address's settings in the app; ``motif`` is given to the control of that name."""
+    def __init__(self, model: M, query: Mapping[str, str] | None = None, **presets: Any) -> None:
+        """``query`` holds the address's settings in the app; ``presets`` go to the controls of those names."""
         load_backend()
         super().__init__()
         self.model, self.loop, self.in_app = model, Loop(), query is not None
         self.controls: dict[str, Control] = {}
         self.charts: dict[str, LiveChart] = {}
         self.runners: list[Runner] = []
+        self.sent = deque[object](maxlen=4)  # Keeps the latest parcels alive until their tabs have opened.
         self.problem, self.address, self._handed = Text(kind="error"), Address(), column()
         self._outputs: list[_Output] = []
         self._edits: dict[str, Edit] = {}
@@ -67,8 +68,8 @@ class Dashboard(Viewer, Generic[M]):
         code = self.text(lambda model: f"import motifviz as mv\n\n{self.code(model)}", kind="code")
         self.sidebar = column(*controls, margin=(4, 14, 14, 10))
         self.main = column(self.address, self.problem, *outputs, folded("Show code", code), self._handed, margin=12)
-        if motif is not None:
-            self.controls["motif"].preset(model, motif)
+        for name, value in presets.items():
+            self.controls[name].preset(model, value)
         self._restore(query or {})
         self._sync()
         for output in self._outputs:
@@ -194,6 +195,7 @@ class Dashboard(Viewer, Generic[M]):
     def close(self) -> None:
         """Stop all work for this page. It happens by itself when a visitor leaves."""
         self.loop.closed = True
+        self.sent.clear()
         for runner in self.runners:
             runner.cancel()
 

@@ -277,7 +277,7 @@ def _answer(scan: SiteScan, problem: str) -> str:
         return "Choose motifs and sequences on the left."
     if scan.stale:
         return "These settings have not been scanned yet." + " Press Scan." * (not _starts_itself(scan))
-    # A motif that is sent from another page meets the bundled genome, which may not be the visitor's own.
+    # A motif that is sent from another page may meet the bundled genome, which is not the visitor's own.
     where = scan.source.name if isinstance(scan.source, Genome) else scan.source.source
     return f"In {where}, {scan.answer}" if where else scan.answer
 

@@ -30,6 +30,7 @@ _SEQUENCES = {
     "CRP promoters (E. coli)": (examples.crp, "mv.examples.crp()"),
 }
 _GENES = "mv.examples.ecoli_genes()"
+_WITH_GENES = ("mv.examples.ecoli_genome()", "mv.examples.sos_promoters()")
 
 
 @functools.cache
@@ -65,7 +66,7 @@ class ScanInputs(RegionInputs):
             page, "sequences", "Sequences, a genome, peaks or gene names", load=self._load_sequences,
             summary=_describe_sequences, paste="FASTA, one sequence a line, BED, or gene names",
             examples={title: lambda scan, t=title: self.change(scan, sequences=example(t)) for title in _SEQUENCES},
-            example=self.reading.sequences.word,
+            example=self.reading.sequences.word, write=lambda scan, sent: self.change(scan, **vars(sent)),
         )  # fmt: skip
 
     def _use_motifs(self, scan: SiteScan, given: Given) -> None:
@@ -77,14 +78,17 @@ class ScanInputs(RegionInputs):
         new = replace(self.reading, **changes)
         given, genes, code = new.sequences, new.annotation.value, new.annotation.code
         source, genome = given.value, new.genome.value
-        if source is not None and not isinstance(source, Sequences | Genome):
-            whole = Genome(source, skip_masked=new.cutting["skip_masked"])
+        masked = new.cutting["skip_masked"]
+        if genome is not None and source is genome.source:  # Sent from another page, which has read it.
+            source = genome if genome.skip_masked == masked else replace(genome, skip_masked=masked)
+        elif source is not None and not isinstance(source, Sequences | Genome):
+            whole = Genome(source, skip_masked=masked)
             source = whole if whole.is_streamed else new.read(given)
             genome = genome if isinstance(source, Sequences) and source.loci else whole
         if genes is not None:
             code = code if code in (_GENES, "annotation") else f"mv.read_annotation({code})"
         elif given.code.startswith("mv.examples."):
-            genes, code = (None, "") if given.code == "mv.examples.crp()" else (examples.ecoli_genes(), _GENES)
+            genes, code = (examples.ecoli_genes(), _GENES) if given.code in _WITH_GENES else (None, "")
         elif genome is not None and (genes := annotation_in(genome)):
             code = f"mv.read_annotation({genome.name!r})"
         run.param.update(sequences=source, annotation=genes)
@@ -112,8 +116,9 @@ def _describe_motifs(scan: SiteScan) -> str:
 def _describe_sequences(scan: SiteScan) -> str:
     genes = f" Genes from {scan.annotation.source}." if scan.annotation else ""
     if isinstance(source := scan.sequences, Genome):
-        about = "about " * source.is_streamed
-        return f"{source.name}: {about}{source.estimated_length / 1e6:,.1f} million letters.{genes}"
+        about, length = "about " * source.is_streamed, source.estimated_length
+        size = f"{length / 1e6:,.1f} million" if length >= 1e6 else f"{length:,}"
+        return f"{source.name}: {about}{size} letters.{genes}"
     if not isinstance(source, Sequences):
         return ""
     return " ".join([f"{describe_sequences(source)}.", *reading_notes(source)]) + genes

@@ -23,7 +23,7 @@ def app_page(slug: str) -> Viewable:
     page = PAGES[slug]
     query = {name: values[0].decode(errors="replace") for name, values in pn.state.session_args.items()}
     if wait([page.example], _PATIENCE_S).done:
-        dashboard = page.dashboard(page.example.result().copy(), query)
+        dashboard = page.open(query)
         sidebar, main = [dashboard.sidebar], [dashboard.main]
     else:
         sidebar, main = [], _waiting_room(page)

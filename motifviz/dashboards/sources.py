@@ -106,6 +106,10 @@ class SourceControl(Control):
         self._ready[text](model)
         self._origin = text
 
+    def preset(self, model: Any, value: Any) -> None:
+        self.write(model, value)
+        self._origin = ""
+
 
 class MotifControl(SourceControl):
     """A motif from JASPAR, a file or pasted text. ``write(model, motif)`` and ``read(model)`` handle one ``Motif``.
@@ -169,10 +173,6 @@ class MotifControl(SourceControl):
         if text in self._ready:
             return super().restore(model, text)
         self.preset(model, motif_from_token(text))
-
-    def preset(self, model: Any, value: Any) -> None:
-        self.write(model, value)
-        self._origin = ""
 
 
 def describe_motifs(motifs: Sequence[Motif]) -> str:

@@ -49,6 +49,12 @@ def test_the_analyst_goes_from_peaks_to_bed_and_a_report(app, visitor, tmp_path)
     page.get_by_role("button", name="Test known motifs").click()
     expect(page.get_by_text("The most enriched of")).to_contain_text("CTCF")
 
+    with visitor.context.expect_page() as opened:
+        page.locator(".actions", has_text="Open this motif in").get_by_role("button", name="Scan").click()
+    expect(opened.value.locator(".answer").first).to_contain_text("In genome.fa")
+    opened.value.reload()
+    expect(opened.value.get_by_text("no longer held")).to_be_visible()
+
     archive = zipfile.ZipFile(io.BytesIO(visitor.download("Everything (ZIP)")[1]))
     archive.extractall(tmp_path / "run")
     stories.check_peak_sites(tmp_path, tmp_path / "run")

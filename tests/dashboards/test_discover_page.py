@@ -2,6 +2,7 @@ import functools
 import io
 import shlex
 import zipfile
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
@@ -9,6 +10,8 @@ import motifviz as mv
 from motifviz.cli.main import main
 from motifviz.dashboards.discover import DiscoverPage
 from motifviz.dashboards.elements import Actions
+from motifviz.dashboards.pages import PAGES
+from motifviz.dashboards.scan import ScanPage
 from tests import stories
 
 example = functools.cache(DiscoverPage.example)
@@ -106,3 +109,55 @@ def test_a_model_without_sequences_invites_them():
     page.controls["sequences"].give(mv.Content(">a\nMKKGKWYEILKPQ\n>b\nPPGKWYEIARPFDD\n>c\nDDSTGKWYEIMM\n"))
     assert "GKWYEI" in page.summary.frame["Consensus"][0]
     assert page.problem.text == ""
+
+
+def send_to_scan(page):
+    """The settings in the address that the Scan button opens."""
+    opened = []
+    page.address.open = opened.append
+    [buttons] = [actions for actions in page.main.select(Actions) if "Scan" in actions.labels]
+    buttons.press("Scan")
+    return dict(parse_qsl(urlsplit(opened[0]).query)) if opened else None
+
+
+def test_the_genome_goes_to_the_scan_page_once_and_to_nobody_else(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = DiscoverPage(example().copy(), {"controls": "0"})
+    assert list(send_to_scan(page)) == ["motif"]
+    stories.write_peaks(tmp_path, 20)
+    page.controls["genome"].give(mv.Content((tmp_path / "genome.fa").read_bytes(), "genome.fa"))
+    page.controls["sequences"].give(tmp_path / "ctcf.narrowPeak")
+    query = send_to_scan(page)
+    bystander, own, stranger = PAGES["scan"].open({}), PAGES["scan"].open(query), PAGES["scan"].open(query)
+    assert (own.problem.text, own.model.annotation, set(own.model.hits["sequence"])) == ("", None, {"chr1"})
+    assert own.answer.text.startswith("In genome.fa")
+    shown = {"mv": mv}
+    exec(own.code(own.model), shown)
+    assert shown["scan"].hits["start"].equals(own.model.hits["start"])
+    assert bystander.model.sequences is stranger.model.sequences is PAGES["scan"].example.result().sequences
+    assert "no longer held" in stranger.problem.text
+
+    query = send_to_scan(page)
+    page.close()
+    assert "no longer held" in PAGES["scan"].open(query).problem.text
+
+
+def test_the_genes_go_along_with_the_genome(page):
+    page.controls["genome"].give(stories.ECOLI)
+    page.controls["annotation"].give(stories.ECOLI_GENES)
+    handed = []
+    page.show_beneath = handed.append
+    send_to_scan(page)
+    assert handed[0].model.sequences is page.inputs.reading.genome.value
+    assert handed[0].model.annotation is page.inputs.reading.annotation.value
+
+
+@pytest.mark.parametrize("in_app", [True, False])
+def test_without_a_genome_the_sequences_are_scanned(in_app):
+    page, handed = DiscoverPage(mv.DiscoveryRun(controls=0), {} if in_app else None), []
+    page.show_beneath = handed.append
+    page.controls["sequences"].give(mv.Content(">a\nMKKGKWYEILKPQ\n>b\nPPGKWYEIARPFDD\n>c\nDDSTGKWYEIMM\n"))
+    query = send_to_scan(page)
+    scan = PAGES["scan"].open(query) if in_app else handed[0]
+    assert isinstance(scan, ScanPage)
+    assert (scan.problem.text, set(scan.model.hits["sequence"])) == ("", {"a", "b", "c"})
