@@ -76,8 +76,9 @@ class SiteModel:
         return _draw(components, rng.random((size, self.width)), self.descent, self.parents, self.tables.cumsum(-1))
 
 
+@functools.lru_cache(maxsize=256)
 def chain_parents(width: int, order: int) -> NDArray[np.int64]:
-    """The graph of a Markov chain, oldest parent first."""
+    """The graph of a Markov chain, oldest parent first. Callers share the array."""
     return np.maximum(np.arange(width)[:, None] + np.arange(-order, 0), -1)
 
 

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from motifviz.core.information import Floats
 from motifviz.core.jit import kernel
 from motifviz.scan.scores import Scorer, background_chain, background_model, widen
-from motifviz.scan.tail import Tail
+from motifviz.scan.tail import SMALLEST_PVALUE, Tail
 
 MAX_ENUMERATED = 4**9
 """The most words that are scored one by one."""
 MAX_CELLS = 2**25
 """The most (context, score) pairs in the dynamic programme: 512 MB."""
+_MARGIN = 1.001
 
 
 def has_exact_tail(scorer: Scorer) -> bool:
@@ -42,13 +43,10 @@ def exact_tail(scorer: Scorer, pvalue: float = 1.0) -> Tail:
                 f"exact p-values for {scorer.model.width} positions with contexts of {scorer.order} letters need too "
                 "much memory; use a background of lower order, or method 'tilted'"
             )
-        masses = _masses(deficits, chances, depth)
-        if depth == full or masses.sum() > pvalue * 1.001:
-            break
+        scores, pvalues = _top(_masses(deficits, chances, depth), best, scorer.steps, pvalue * _MARGIN)
+        if depth == full or pvalues[0] > pvalue * _MARGIN:
+            return Tail("exact", scores, pvalues)
         depth, further = depth + further, further * 2
-    masses[0] = max(masses[0], 5e-324)  # The best word stays listed even if its probability underflows.
-    reached = np.flatnonzero(masses)[::-1]
-    return Tail.of_masses("exact", (best - reached) / scorer.steps, masses[reached])
 
 
 def _enumerate(scorer: Scorer) -> Tail:
@@ -114,3 +112,17 @@ def _masses(deficits: NDArray[np.int64], chances: Floats, depth: int) -> Floats:
         for k in range(low[width, context], high[width, context]):
             masses[k] += old[context, k]
     return masses
+
+
+@kernel
+def _top(masses: Floats, best: int, steps: int, pvalue: float) -> tuple[Floats, Floats]:
+    """The scores that occur, ascending, and their p-values, as far down as the first past ``pvalue``."""
+    scores, pvalues = np.empty(masses.size), np.empty(masses.size)
+    at, total = masses.size, 0.0
+    for deficit in range(masses.size):
+        if masses[deficit] > 0 or deficit == 0:  # The best word stays listed even if its probability underflows.
+            at, total = at - 1, total + masses[deficit]
+            scores[at], pvalues[at] = (best - deficit) / steps, min(max(total, SMALLEST_PVALUE), 1.0)
+            if total > pvalue:
+                break
+    return scores[at:], pvalues[at:]

@@ -34,7 +34,8 @@ class Hits:
 
     def take(self, chosen: NDArray) -> "Hits":
         """The hits at these indices, or where this mask is true."""
-        return Hits(*(getattr(self, field.name)[chosen] for field in fields(Hits)))
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Hits(*(getattr(self, field.name).take(rows) for field in fields(Hits)))
 
     def best_of(self, *keys: NDArray) -> "Hits":
         """The best of the hits that agree in all ``keys``; on a tie the leftmost, then the forward one."""

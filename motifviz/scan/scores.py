@@ -78,8 +78,7 @@ class Scorer:
 
     @property
     def _background_bits(self) -> Floats:
-        blocks = (self.left_width, self.model.width - self.left_width)
-        return np.log2(np.concatenate([background_chain(self.background, width) for width in blocks if width]))
+        return _block_bits(self.background, self.left_width, self.model.width - self.left_width)
 
     def site_scores(self, words: Words) -> Floats:
         """The scores of joined blocks, before the gap's share."""
@@ -138,6 +137,11 @@ def background_chain(background: Background, width: int) -> Floats:
     """P(letter | earlier letters of the window), ``(width, contexts, letters)``. Callers share the array."""
     order = background.order
     return np.stack([widen(background.conditional(min(position, order)), order) for position in range(width)])
+
+
+@functools.lru_cache(maxsize=128)
+def _block_bits(background: Background, *widths: int) -> Floats:
+    return np.log2(np.concatenate([background_chain(background, width) for width in widths if width]))
 
 
 def background_model(background: Background, width: int) -> SiteModel:
