@@ -149,15 +149,19 @@ def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
 
 def unique_names(names: Iterable[str], stem: str) -> tuple[str, ...]:
     """``names`` with ``stem_1`` and so on for the missing ones, and ``name_2`` and so on for repeats."""
-    wanted = [name or f"{stem}_{number}" for number, name in enumerate(names, 1)]
+    wanted = list(names)
+    if not all(wanted):
+        wanted = [name or f"{stem}_{number}" for number, name in enumerate(wanted, 1)]
     taken = set(wanted)
-    copies: dict[str, int] = {}
+    if len(taken) == len(wanted):
+        return tuple(wanted)
+    unused, copies = taken.copy(), dict[str, int]()
     for index, name in enumerate(wanted):
-        if name not in copies:
-            copies[name] = 1
+        if name in unused:
+            unused.remove(name)
             continue
         while wanted[index] in taken:
-            copies[name] += 1
+            copies[name] = copies.get(name, 1) + 1
             wanted[index] = f"{name}_{copies[name]}"
         taken.add(wanted[index])
     return tuple(wanted)

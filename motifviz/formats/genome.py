@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,7 +28,9 @@ from motifviz.formats.source import (
     rereadable,
     source_name,
 )
-from motifviz.formats.twobit import TwoBit
+
+if TYPE_CHECKING:
+    from motifviz.formats.twobit import TwoBit
 
 Codes = NDArray[np.uint8]
 Piece = tuple[str, int, Codes]
@@ -133,7 +135,9 @@ class Genome:
             return int(raw.seek(0, io.SEEK_END) * (0.985 if plain else _GZIP_RATIO))
 
     @contextlib.contextmanager
-    def _two_bit(self) -> Generator[TwoBit]:
+    def _two_bit(self) -> Generator["TwoBit"]:
+        from motifviz.formats.twobit import TwoBit  # Other files are spared numba's start-up.
+
         with naming(self.source), open_raw(self.source) as raw:
             yield TwoBit(raw, self.skip_masked)
 

@@ -127,8 +127,10 @@ def _any_columns(text: str) -> _Table:
 
 def _coordinates(cells: list[str], lines: Sequence[int]) -> NDArray[np.int64]:
     digits = "".join(cells)
-    if digits.isascii() and digits.isdigit() and all(cells) and max(map(len, cells)) < 13:
-        return np.fromstring(" ".join(cells), np.int64, sep=" ")
+    if digits.isascii() and digits.isdigit() and all(cells):
+        values = np.fromstring(" ".join(cells), np.int64, sep=" ")  # It gives the largest integer for a larger one.
+        if values.max() < _FURTHEST:
+            return values
     return np.array(list(map(_coordinate, cells, lines)), np.int64)
 
 

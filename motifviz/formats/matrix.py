@@ -36,18 +36,18 @@ def matrix_record(
 ) -> MotifRecord:
     """A record of ``values``, positions x letters, which are told to be counts or probabilities by their sums."""
     check_limit(len(values), MAX_WIDTH, "positions", "give the motif's own columns only")
-    if not (most := values.size and (values.max() or values.min())):
+    least, most = (values.min(), values.max()) if values.size else (0, 0)
+    if not (least or most):
         raise ValueError("the matrix is empty or all 0")
-    if not values.min() >= 0:
+    if not least >= 0:
         raise ValueError("the matrix has negative or missing values, as scores do; give counts or probabilities")
     check_limit(max(most, n_sites or 0), MAX_SITES, "sites", "scale the counts down")
     totals = values.sum(1)
-    off = np.abs(totals - 1) > _ROUNDING
+    off = [at for at, total in enumerate(totals.tolist()) if abs(total - 1) > _ROUNDING]  # Too few for NumPy to gain.
     if probabilities is None:
-        probabilities = bool(2 * off.sum() < len(off) and totals.max() < 2 and (values % 1).any())
-    if probabilities and off.any():
-        at = int(off.argmax())
-        raise ValueError(f"the probabilities at position {at + 1} sum to {totals[at]:.3g}, not 1")
+        probabilities = bool(2 * len(off) < len(totals) and totals.max() < 2 and (values % 1).any())
+    if probabilities and off:
+        raise ValueError(f"the probabilities at position {off[0] + 1} sum to {totals[off[0]]:.3g}, not 1")
     assumed = probabilities and not n_sites
     if probabilities:
         values = _whole(values * ((n_sites or ASSUMED_N) / totals)[:, None])

@@ -89,7 +89,8 @@ def parse_matrix_tables(text: str, alphabet: Alphabet | None = None) -> list[Mot
         if heading:
             tables = [_under_heading(first, rows, *heading)]
         elif 2 * sum(row.is_lettered for row in rows) >= len(rows):
-            tables = _lettered(rows, has_total=bool(above and _TOTAL.fullmatch(above[-1].strip('",; \t')[-5:].strip())))
+            last = above[-1].strip('",; \t') if above else ""
+            tables = _lettered(rows, has_total=last[:1] != ">" and bool(_TOTAL.fullmatch(last[-5:].strip())))
         elif above and _PART_HEADING.fullmatch(above[-1].strip(' \t,;"')):
             raise ValueError(f"line {first.number}: the heading {shown(above[-1])} must name A, C, G and T once each")
         else:

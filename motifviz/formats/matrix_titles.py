@@ -7,6 +7,7 @@ _TRANSFAC = {"AC": "id", "ID": "identifier", "NA": "name", "DE": "description", 
 _CISBP = {"Motif": "id", "TF Name": "name", "Gene": "gene", "Family": "family", "Species": "species", "TF": "tf"}
 _TAGGED = re.compile(r"([A-Z]{2})\s+(\S.*)")
 _FIELD = re.compile(r'"?(TF Name|Motif|Gene|Family|Species|TF)"?(?:[\t,;]| {2,})(.*)')
+_SEED = re.compile(r"Motif: +(\S+)\s+Enrichment Score")
 _NUMBER = r"[0-9]{1,12}(?:\.[0-9]+)?"
 
 
@@ -27,16 +28,16 @@ def read_title(lines: list[str]) -> Title:
     """Read the lines between one table and the next."""
     lines = [line.strip(' \t",;') for line in lines]
     last = lines[-1] if lines else ""
-    if re.match("Enrichment score matrix|Energy matrix", last):
+    if last.startswith(("Enrichment score matrix", "Energy matrix")):
         return Title(skip=True)
     if len(headers := [line[1:].strip() for line in lines if line.startswith(">")]) > 1:
         raise ValueError(f"no matrix follows '>{headers[0][:40]}'")
     if headers:
         return _homer(headers[0]) or _words(headers[0])
-    if seeds := [match[1] for line in lines if (match := re.search(r"Motif: +(\S+)\s+Enrichment Score", line))]:
+    if seeds := [match[1] for line in lines if "Motif:" in line and (match := _SEED.search(line))]:
         return Title(id=seeds[-1])
     entry = lines[len(lines) - lines[::-1].index("//") :] if "//" in lines else lines
-    tags = {_TRANSFAC[m[1]]: m[2] for line in entry if (m := _TAGGED.fullmatch(line)) and m[1] in _TRANSFAC}
+    tags = {_TRANSFAC[m[1]]: m[2] for line in entry if line[:2] in _TRANSFAC and (m := _TAGGED.fullmatch(line))}
     if tags:
         identifier = tags.pop("identifier", "") or tags.get("description", "").split("\t")[0]
         return Title(tags.pop("id", identifier), tags.pop("name", identifier), metadata=tags)

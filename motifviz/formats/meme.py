@@ -15,6 +15,7 @@ from motifviz.formats.matrix import alphabet_of, apply_extras, matrix_record
 from motifviz.formats.source import check_table_size, shown
 
 _MOTIF = re.compile(r"\n[ \t]{0,20}MOTIF\b(?=[ \t]+\S)")
+_WIDTH = re.compile(r"\bwidth *=")
 _MATRIX = re.compile(r"letter-probability matrix(.*)\n")
 _AFTER_ROWS = re.compile(r"\n[ \t]{0,20}(?:[^\s\d.+-]|--)")
 _SETTING = re.compile(r"\b(alength|w|nsites|E|P)\s{0,9}=\s{0,9}([^\s=]+)")
@@ -49,7 +50,7 @@ def _declared_alphabet(head: str) -> Alphabet | None:
 
 
 def _motif(part: str, alphabet: Alphabet | None) -> MotifRecord:
-    title = re.split(r"\bwidth *=", part[: part.index("\n")], maxsplit=1)[0].split()
+    title = _WIDTH.split(part[: part.index("\n")], maxsplit=1)[0].split()
     if not (matrix := _MATRIX.search(part)):
         raise ValueError("it has no letter-probability matrix; log-odds scores alone do not give counts")
     settings = dict(_SETTING.findall(matrix[1]))
@@ -57,13 +58,14 @@ def _motif(part: str, alphabet: Alphabet | None) -> MotifRecord:
     body = part[matrix.end() : end.start() if end else None].replace(",", ".")
     rows = [cells for line in body.split("\n") if (cells := line.split())]
     alphabet = alphabet or (PROTEIN if rows and len(rows[0]) == PROTEIN.size else DNA)
+    size = alphabet.size
     for position, cells in enumerate(rows, 1):
-        if len(cells) != alphabet.size:
-            raise ValueError(f"position {position} has {len(cells)} values, not {alphabet.size} ({alphabet.letters})")
+        if len(cells) != size:
+            raise ValueError(f"position {position} has {len(cells)} values, not {size} ({alphabet.letters})")
     if "w" in settings and _number(settings["w"], "w") != len(rows):
         raise ValueError(f"it says w= {settings['w']} but has {len(rows)} rows of probabilities")
     metadata = {key: settings[mark] for key, mark in (("evalue", "E"), ("pvalue", "P")) if mark in settings}
-    if url := re.search(r"\nURL +(\S+)", part):
+    if "URL" in part and (url := re.search(r"\nURL +(\S+)", part)):
         metadata["url"] = url[1]
     record = matrix_record(
         _probabilities(rows),

@@ -10,6 +10,7 @@ from motifviz.core.record import ASSUMED_N, MotifRecord
 from motifviz.core.sequences import unique_names
 from motifviz.core.wording import counted
 from motifviz.formats.limits import MAX_WIDTH, check_limit
+from motifviz.formats.matrix_collections import parse_collection
 from motifviz.formats.matrix_tables import has_matrix, parse_matrix_tables
 from motifviz.formats.meme import parse_meme, parse_meme_xml
 from motifviz.formats.motif_writers import MOTIF_FORMATS as MOTIF_FORMATS
@@ -42,7 +43,7 @@ def _matrices(text: str, alphabet: Alphabet | None) -> list[MotifRecord]:
     if _MEME.search(head):
         return parse_meme(text)
     if sequence_layout(text)[0] in ("", "FASTA") and has_matrix(text):
-        return parse_matrix_tables(text, alphabet)
+        return parse_collection(text, alphabet) or parse_matrix_tables(text, alphabet)
     return []
 
 

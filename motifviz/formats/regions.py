@@ -1,5 +1,6 @@
 """Sequences cut from a genome: the intervals of a BED file, and the regions upstream of genes."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motifviz.core.alphabet import DNA
-from motifviz.core.sequences import Loci, Sequences, offsets_of
+from motifviz.core.sequences import Loci, Sequences, offsets_of, unique_names
 from motifviz.core.wording import counted
 from motifviz.formats.annotation import Annotation
 from motifviz.formats.genome import Genome
 from motifviz.formats.limits import MAX_LETTERS, check_limit
-from motifviz.formats.sequences import distinct_names
 from motifviz.formats.source import shown
 
 UPSTREAM = 300
@@ -52,8 +52,9 @@ def cut_regions(regions: Regions, genome: Genome, source: str, notes: Iterable[s
     check_limit((ends - starts).sum(dtype=float), MAX_LETTERS, "letters in the regions", "give fewer or shorter ones")
     names, pieces = genome.cut(regions.chromosomes, starts, ends)
     lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
-    known = np.fromiter(map(names.__contains__, regions.chromosomes), bool, len(pieces))
-    missing = listed(name for name in dict.fromkeys(regions.chromosomes) if name not in names)
+    chromosomes = np.fromiter(map(names.get, regions.chromosomes), object, len(pieces))
+    known = chromosomes != None  # noqa: E711  It is compared element by element.
+    missing = listed(dict.fromkeys(regions.chromosomes[at] for at in np.flatnonzero(~known).tolist()))
     outside = int((known & (lengths == 0)).sum())
     if 2 * known.sum() < len(known):
         raise ValueError(
@@ -65,7 +66,7 @@ def cut_regions(regions: Regions, genome: Genome, source: str, notes: Iterable[s
             f"{counted(outside, 'region')} of {len(known):,} lie past the ends of the genome {genome.name}; "
             "give the assembly that the coordinates belong to"
         )
-    kept = np.flatnonzero(lengths)
+    kept, is_kept = np.flatnonzero(lengths), (lengths > 0).tolist()
     notes = [f"Cut {counted(len(kept), 'region')} ({lengths.sum():,} letters) from {genome.name}.", *notes]
     if mapped := [f"{given} as {name}" for given, name in names.items() if given != name]:
         notes.append(f"Read the chromosome {listed(mapped, 3)}.")
@@ -81,9 +82,9 @@ def cut_regions(regions: Regions, genome: Genome, source: str, notes: Iterable[s
     return Sequences(
         np.frombuffer(bytearray().join(pieces), np.uint8),
         offsets_of(lengths),
-        distinct_names(np.array(regions.names, object)[kept].tolist(), "region"),
+        unique_names(itertools.compress(regions.names, is_kept), "region"),
         genome.alphabet,
-        Loci(np.array(list(map(names.get, regions.chromosomes)), object)[kept], starts, reverse),
+        Loci(chromosomes[kept], starts, reverse),
         np.where(reverse, starts + lengths - 1 - anchors, anchors - starts),
         regions.anchor_name,
         source,

@@ -31,7 +31,7 @@ _SIGNATURES = {
     "FASTA": re.compile(r'^[ \t"]{0,20}>', re.MULTILINE),
 }
 _INDENTED = re.compile(r'\n[ \t";#]')
-_HEADER = re.compile(r"\n>[ \t]*+(\S*+).*")
+_HEADER = re.compile(r"\n>[ \t]*+(\S*+).*+(?:\n(?!>))?")
 _COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
 _SPACING = str.maketrans("", "", SPACING)
 _NUMBERING = str.maketrans("", "", "0123456789")
@@ -90,7 +90,7 @@ def _parse_fasta(text: str, layout: str) -> Texts:
         text = _COMMENT.sub("", re.sub(r'\n[ \t"]{1,20}>', "\n>", text))
     _, *parts = _HEADER.split(text, maxsplit=MAX_SEQUENCES + 1)
     check_limit(len(parts) // 2, MAX_SEQUENCES, "or more sequences")
-    names = [name.rstrip('",') for name in parts[::2]]
+    names = [name.rstrip('",') for name in parts[::2]] if '"' in text or "," in text else parts[::2]
     return Texts(names, [letters.replace("\n", "") for letters in parts[1::2]], layout)
 
 
@@ -172,7 +172,7 @@ def encode_texts(
         alphabet, strip = choose_alphabet(joined[:200_000], alphabet), _SPACING | _NUMBERING
     else:
         alphabet, strip = Alphabet.of(alphabet), _SPACING
-    names = distinct_names(texts.names, "sequence")
+    names = unique_names(texts.names, "sequence")
     if alphabet == PROTEIN and "*" in joined:
         joined = "".join(letters := without_stops([text.translate(strip) for text in letters]))
     try:
@@ -197,11 +197,6 @@ def encode_texts(
         kinds = "ambiguous" + ", masked" * skip_masked + " or gaps" * any(gap in joined for gap in GAPS)
         notes.append(f"Left out of counts and scores: {counted(unknown, 'letter')} ({kinds}).")
     return Sequences(codes, offsets_of(lengths), names, alphabet, source=source, notes=tuple(notes))
-
-
-def distinct_names(names: list[str], stem: str) -> tuple[str, ...]:
-    """:func:`unique_names`, at no cost where they are so already."""
-    return tuple(names) if len({"", *names}) > len(names) else unique_names(names, stem)
 
 
 def _encode_or_blame(texts: Texts, names: tuple[str, ...], letters: list[str], alphabet: Alphabet) -> NDArray[np.uint8]:

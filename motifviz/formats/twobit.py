@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motifviz.core.alphabet import DNA
+from motifviz.core.jit import kernel
 from motifviz.core.sequences import offsets_of
 from motifviz.formats.source import TWO_BIT_SIGNATURES
 
-_FOUR_CODES = DNA.encode("TCAG")[(np.arange(256)[:, None] >> [6, 4, 2, 0]) & 3].copy().view(np.uint32).ravel()
 _BYTES_A_SEEK = 8_000
 """Reading this much costs about as much as a jump in the file."""
 _DAMAGED = "the 2bit file is damaged or cut short; copy or download it again"
@@ -92,7 +92,19 @@ class TwoBit:
 
 
 def _unpack(packed: bytes) -> NDArray[np.uint8]:
-    return _FOUR_CODES.take(np.frombuffer(packed, np.uint8), mode="wrap").view(np.uint8)
+    return _spread(np.frombuffer(packed, np.uint8)).view(np.uint8)
+
+
+@kernel
+def _spread(packed: NDArray[np.uint8]) -> NDArray[np.uint32]:
+    """Four codes for each byte. Unlike a table of them, arithmetic is done for many bytes at a time."""
+    words = np.empty(packed.size, np.uint32)
+    for at in range(packed.size):
+        byte = np.uint32(packed[at])
+        word = np.uint32(byte >> 6 | byte << 4 | byte << 14 | byte << 24)
+        low, high = word & 0x01010101, word >> 1 & 0x01010101
+        words[at] = ((low ^ high) << 1 | high) ^ 0x03030303  # 0, 1, 2 and 3 stand for T, C, A and G.
+    return words
 
 
 def _blank(
