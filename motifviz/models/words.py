@@ -19,7 +19,7 @@ def word_alphabet(word: str, alphabet: Alphabet | str | None, background: Any) -
         return Alphabet.of(alphabet)
     text = "".join(word.upper().split())
     known = background.alphabet if isinstance(background, Background) else None
-    size = known.size if known else None if isinstance(background, str) else np.size(background)
+    size = None if isinstance(background, str | Background) else np.size(background)
     if known and not known.is_nucleotide:
         return known
     if size == PROTEIN.size:
@@ -28,7 +28,7 @@ def word_alphabet(word: str, alphabet: Alphabet | str | None, background: Any) -
         return BINARY
     # A stray letter among bases is a typing error, to be pointed at, and not the sign of a protein.
     foreign = bool(set(text) & set("EFILPQ")) and sum(map(text.count, "ACGTU")) < 0.6 * len(text)
-    if foreign and size is None and len(text) > LONGEST_NAME and text.isalpha() and word.isupper():
+    if foreign and not known and size is None and len(text) > LONGEST_NAME and text.isalpha() and word.isupper():
         return PROTEIN
     if foreign or _names_a_factor(text):
         raise ValueError(
