@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from motifviz.core.information import Floats
 from motifviz.core.parallel import Workers, generator
@@ -132,6 +132,14 @@ class Sampler:
         rng = generator(self.seed, *self.key, *key)
         run(self.field, self.prior, tally, self.groups, chains.states, chains.tables, mode, history, posterior, rng)
         return history
+
+    def letters(self, state: Ints, sites: Table, block: int, columns: Ints) -> NDArray[np.int32]:
+        """Each site's letters in these columns, counted from a block's first."""
+        reverse, gaps = sites[:, 1:2], sites[:, 2:3]
+        along = columns + block * (state[LEFT] + gaps)
+        last = state[LEFT] + state[RIGHT] + gaps - 1
+        codes = self.field.codes[sites[:, :1] + np.where(reverse, last - along, along)]
+        return np.where(reverse & (codes < 4), 3 - codes, codes)
 
     def distinct(self, chains: Chains, number: int) -> Chains:
         """The best ``number`` chains, passing over those that are much like a better one of their kind."""

@@ -21,7 +21,7 @@ RUN = 4
 """Equal letters after which the next one is predicted apart."""
 _NEAR, _FAR = 3, 50
 _LEVELS = 16
-_TILT_PSEUDOCOUNT = 75
+_TILT_PSEUDOCOUNT = 300
 
 
 def choose_background(sequences: Sequences, order: int | None, *, both_strands: bool) -> Background:

@@ -7,8 +7,9 @@ from motifviz.discovery.auto.sampler import FIXED, GAP, LEFT, RIGHT, Table, Tall
 from motifviz.discovery.auto.windows import Singles
 from motifviz.discovery.task import Ints
 
-LEAST_CHANCE = 0.35
-"""A site is called if its letters are this likely to be in one. Half the attainable F-score is the best cut."""
+FIRST_SITE, FURTHER_SITE = 0.25, 0.55
+"""How likely a match's letters must be to lie in a site. In real sequences, the model underrates a sequence's best
+match and overrates its others."""
 
 
 def _gap_range(sampler: Sampler, state: Ints) -> range:
@@ -38,7 +39,7 @@ def posterior_under(sampler: Sampler, state: Ints, model: Tally) -> Singles:
 
 
 def call_sites(
-    sampler: Sampler, state: Ints, posterior: Singles, occurrences: str | None, *, at_least_one: bool = False
+    sampler: Sampler, state: Ints, posterior: Singles, occurrences: str | None, *, at_least_one: bool
 ) -> Table:
     """The likely sites, none overlapping another."""
     field, gaps = sampler.field, _gap_range(sampler, state)
@@ -54,12 +55,12 @@ def call_sites(
     mass = np.concatenate([[0], np.minimum(np.cumsum(steps), 1).cumsum()])
     worth = (mass[edges[1]] - mass[edges[0]] + mass[edges[3]] - mass[edges[2]]) / (left + right)
     pieces = np.searchsorted(field.bounds, positions, side="right") - 1
-    least = 0 if occurrences == "oops" else min(LEAST_CHANCE, 0.6 * worth.max(initial=0) if at_least_one else 1)
+    least = 0 if occurrences == "oops" else min(FIRST_SITE, 0.6 * worth.max(initial=0) if at_least_one else 1)
     likely = np.flatnonzero(worth >= least)
     order = likely[np.argsort(-(worth + chances)[likely], kind="stable")]
-    if occurrences in ("oops", "zoops"):
-        chosen = order[np.unique(pieces[order], return_index=True)[1]]
-    else:
+    chosen = order[np.unique(pieces[order], return_index=True)[1]]
+    if occurrences not in ("oops", "zoops"):
+        order = np.concatenate([chosen, order[worth[order] >= FURTHER_SITE]])
         taken, chosen = bytearray(field.codes.size), []
         for index, start, end in zip(order.tolist(), positions[order].tolist(), ends[order].tolist(), strict=True):
             if taken.find(1, start, end) < 0:

@@ -11,8 +11,9 @@ from motifviz.core.progress import Progress
 from motifviz.core.sequences import Sequences
 from motifviz.discovery.auto.chains import Chains, merit
 from motifviz.discovery.auto.decode import average_posterior, call_sites, posterior_under
-from motifviz.discovery.auto.edges import settle_edges, with_margins
+from motifviz.discovery.auto.edges import settle_edges
 from motifviz.discovery.auto.field import to_sites
+from motifviz.discovery.auto.margins import choose_margins, with_margins
 from motifviz.discovery.auto.race import ROUNDS, Race
 from motifviz.discovery.auto.sampler import GAP, LEFT, PALINDROME, RIGHT, SYMMETRY, Tally
 from motifviz.discovery.auto.setup import FIT_LETTERS, SEARCH_LETTERS, Setup
@@ -98,6 +99,7 @@ def _find(
         if not is_periodic(found):
             return replace(found, score=edges.evidence, evidence=edges.evidence)
     if large:
+        called = chain.sites(0)
         sites = _sites_in_all(setup, unclaimed, state, model, workers, at_least_one=False)
         sites = sites or _sites_in_all(setup, unclaimed, state, model, workers, at_least_one=True)
     else:
@@ -105,8 +107,10 @@ def _find(
             hidden = sampler.field.room < state[LEFT] + state[RIGHT] + state[GAP]
             sampler = setup.sampler(unclaimed, widths=_blocks(state))
             posterior[hidden] = posterior_under(sampler, state, model)[hidden]
-        sites = to_sites(sampler.field, call_sites(sampler, state, posterior, settings.occurrences, at_least_one=True))
-    sites, blocks = with_margins(task, sites, _blocks(state), edges.margins)
+        called = call_sites(sampler, state, posterior, settings.occurrences, at_least_one=True)
+        sites = to_sites(sampler.field, called)
+    margins = choose_margins(sampler, state, called, edges, settings)
+    sites, blocks = with_margins(task, sites, _blocks(state), margins)
     progress.advance()
     if not len(sites):
         return None
@@ -151,6 +155,5 @@ def _sites_in_chunk(setup: Setup, state: Ints, model: Tally, at_least_one: bool,
     if not sampler.field.sizes.size:
         return Sites.of([], [])
     posterior = posterior_under(sampler, state, model)
-    return to_sites(
-        sampler.field, call_sites(sampler, state, posterior, setup.task.settings.occurrences, at_least_one=at_least_one)
-    )
+    called = call_sites(sampler, state, posterior, setup.task.settings.occurrences, at_least_one=at_least_one)
+    return to_sites(sampler.field, called)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from motifviz.core.information import Floats
+from motifviz.core.information import Floats, count_sites
 from motifviz.discovery.auto.chains import Chains, Sampler
 from motifviz.discovery.auto.sampler import COUNT, GAP, LEFT, PALINDROME, PLAIN, RIGHT, SYMMETRY, TANDEM, shift
 from motifviz.discovery.auto.seeds import Dyads
@@ -90,12 +90,9 @@ def from_windows(
 
 def _deviations(sampler: Sampler, chains: Chains, index: int) -> Floats:
     """How far each column of a one-block chain is from the average of its columns."""
-    sites, width = chains.sites(index)[:300], chains.states[index, LEFT]
+    state, width = chains.states[index], chains.states[index, LEFT]
     size, columns = sampler.prior.alphas.shape[0] - 1, np.arange(width)
-    codes = sampler.field.codes[sites[:, :1] + np.where(sites[:, 1:2], width - 1 - columns, columns)]
-    counts = np.bincount(
-        (np.where(sites[:, 1:2], 3 - codes, codes) % size + size * columns).ravel(), minlength=size * width
-    ).reshape(-1, size)
+    counts = count_sites(sampler.letters(state, chains.sites(index)[:300], 0, columns), size)
     return counts - counts.mean(0)
 
 
