@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from motifviz.core.information import Floats, column_ic
 from motifviz.core.jit import kernel
 from motifviz.core.sequences import Sequences
 from motifviz.discovery.task import Found, Ints, Settings
@@ -45,8 +46,10 @@ def flags_for(found: Found, sequences: Sequences, marks: NDArray[np.uint8]) -> t
 
 
 def is_periodic(found: Found) -> bool:
-    """Whether nearly all the conserved columns repeat one letter, or a pair of them."""
+    """Whether nearly all the conserved columns repeat one letter or a pair, or a faint pattern repeats as codons do."""
     counts = found.counts
+    if found.alphabet.is_nucleotide and len(found.blocks) == 1 and _follows_codons(counts):
+        return True
     at = np.flatnonzero(counts.max(1) > 0.55 * counts.sum(1))
     letters = counts.argmax(1)[at]
     if at.size < 6:
@@ -56,6 +59,15 @@ def is_periodic(found: Found) -> bool:
     strong = found.alphabet.is_nucleotide and commonest.argmax() in (1, 2)
     alternating = sum(np.bincount(letters[at % 2 == phase], minlength=1).max() for phase in range(2))
     return bool(alternating >= 0.95 * (at[-1] - at[0] + 1) or (not strong and commonest.max() >= 0.85 * at.size))
+
+
+def _follows_codons(counts: Floats) -> bool:
+    """Whether a long, faint matrix mostly varies with a period of three. Any GC-rich coding sequence has one."""
+    if len(counts) < 15 or column_ic(counts).mean() > 0.65:
+        return False
+    away = counts - counts.mean(0)
+    by_phase = sum(len(away[phase::3]) * (away[phase::3].mean(0) ** 2).sum() for phase in range(3))
+    return bool(by_phase > 0.45 * (away**2).sum())
 
 
 @kernel

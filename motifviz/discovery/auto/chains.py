@@ -15,6 +15,9 @@ from motifviz.discovery.auto.sampler import AGE, COUNT, FREE, GAP, LEFT, RIGHT, 
 from motifviz.discovery.auto.windows import Singles
 from motifviz.discovery.task import Ints
 
+SITE_TOLL, _FREE_SITES = 0.25, 20
+"""Each site past the first twenty costs this many nats. No background fits real DNA exactly, and a vague motif
+could otherwise gather a little from the misfit in every sequence, and so outrank a clear one that is in a few."""
 GROUPS = 8
 """A sweep redraws the sequences in at least this many groups, each from the sites of the others."""
 NO_POSTERIOR = np.zeros((0, 0), np.float32)
@@ -23,8 +26,9 @@ _BATCH = 4e6
 
 
 def merit(evidence: ArrayLike, n_sites: ArrayLike, n_sequences: int) -> Floats:
-    """What motifs are ranked by: their evidence, capped if it comes from long sites in few of the sequences."""
+    """What motifs are ranked by: their evidence less a toll, capped if it comes from long sites in few sequences."""
     evidence, n_sites = np.asarray(evidence), np.asarray(n_sites)
+    evidence = evidence - SITE_TOLL * np.maximum(n_sites - _FREE_SITES, 0)
     return np.minimum(evidence, np.maximum(3.0 * n_sites, evidence * n_sites / (0.3 * n_sequences)))
 
 

@@ -24,6 +24,8 @@ FREE, FIXED, FROZEN = range(3)
 """What a sweep changes: edges and sites, only sites, or nothing."""
 LEAST_BITS = 8.0
 """A motif with less information loses a nat a bit: it fits any sequences fairly well, and says nothing."""
+_OPENING_SITES = 8.0
+"""A new chain expects at least this many sequences to have a site. With more, a rare motif would drown in noise."""
 _LOST_SITE = 3.0
 """The price in nats of growing over a column that would push a site off its sequence."""
 _COLUMNS = MAX_WIDTH + 2 * REACH
@@ -330,7 +332,7 @@ def run(
                 _count(field, tally, state, sites, kept, n, whole(-1))
                 _fit(prior, tally, state, pieces - (last - first))
                 if state[AGE] == 0:
-                    tally.rates[0] = min(tally.rates[0], 0.3)
+                    tally.rates[0] = min(tally.rates[0], max(0.3, 1 - _OPENING_SITES / pieces))
                 n, log_chance = visit(
                     field, tally, state, sites, kept, first, last, posterior, n - kept if mode == FROZEN else -1, rng
                 )

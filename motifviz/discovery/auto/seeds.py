@@ -30,6 +30,9 @@ class Dyads:
         shares /= shares.sum()
         self.counts = np.ascontiguousarray(counts)
         self.expected = windows, shares
+        # In real DNA, neighbouring words depend on each other, and pairs at no distance would fill the list.
+        even = (windows[:, None] * np.outer(shares, shares).ravel() + 1e-9).astype(np.float32)
+        self.dispersion = np.maximum(((self.counts.reshape(gaps, -1) - even) ** 2 / even).mean(1), 1)
 
     def best(self, number: int, gaps: tuple[int, int], *, slack: int = 0, palindromes: bool = False) -> Ints:
         """Rows of (gap, first word, second word), with the gap free to differ by ``slack``."""
@@ -37,6 +40,7 @@ class Dyads:
         scores = _score(
             self.counts, windows, shares, self.mirror, gaps[0], gaps[1], slack, self.both_strands, palindromes
         )
+        scores /= self.dispersion[:, None, None]
         top = np.flatnonzero(scores > 0)
         if top.size > number:
             top = top[np.argpartition(-scores.ravel()[top], number)[:number]]
