@@ -1,6 +1,7 @@
 """The default engine finds what was planted, and keeps to its settings."""
 
 import pickle
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from motifviz import examples
 from motifviz.core.parallel import Workers
 from motifviz.core.progress import Progress
 from motifviz.core.sequences import Sequences
@@ -84,6 +86,36 @@ def test_repeats_do_not_win(junk):
     texts, covered = planted(random_texts(20, 120, 7), [WORD], 7, share=0.8)
     result = find([text + junk + flank for text, flank in zip(texts, random_texts(20, 20, 8), strict=True)])
     assert overlap(result.motifs[0], covered) > 0.8
+
+
+def test_codons_of_a_gc_rich_genome_do_not_win():
+    rng = random.Random(16)
+    phases = [(2, 3, 4, 1), (3, 3, 2, 3), (1, 8, 6, 1)]
+    genes = [
+        "".join(rng.choices("ACGT", phases[at % 3])[0] for at in range(start, start + 150)) for start in range(200)
+    ]
+    texts, covered = planted(genes, [WORD], 16, share=0.3)
+    [found] = find(texts).motifs
+    assert overlap(found, covered) > 0.7
+
+
+def test_a_rare_motif_outranks_the_common_words_of_a_real_genome():
+    genome, overlaps = examples.ecoli_genome().load()[0], []
+    for seed in range(5):
+        windows = [genome[start : start + 150] for start in range(3000 * seed, 4_500_000, 15_000)]
+        texts, covered = planted(windows, ["TGAAAGCGTTTACA"], seed, share=0.15, error=0.15)
+        overlaps.append(overlap(find(texts).motifs[0], covered))
+    assert sorted(overlaps)[1] > 0.6
+
+
+def test_sites_at_the_ends_of_short_sequences_are_kept():
+    rng, texts = random.Random(17), []
+    for flank in random_texts(30, 12, 17):
+        # Most sites follow a faintly conserved stretch. The others start the sequence, and have no room for it.
+        faint = "".join(letter if rng.random() < 0.55 else rng.choice("ACGT") for letter in "CATG")
+        texts.append((faint if len(texts) % 5 else "") + "TGACCAGT" + flank)
+    [found] = find(texts).motifs
+    assert len(found.sites) == 30 and found.width <= 9
 
 
 def test_duplicates_add_no_evidence_but_keep_their_sites():

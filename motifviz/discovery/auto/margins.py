@@ -21,7 +21,7 @@ def choose_margins(sampler: Sampler, state: Ints, sites: Table, edges: Edges, se
         return _boxes(sampler, state.copy(), sites.copy(), settings)
     (low, high), width, columns = settings.width_range, int(state[LEFT]), edges.columns
     lengths = columns - columns[:, None]
-    fits = (low <= lengths) & (lengths <= high)
+    fits = (low <= lengths) & (lengths <= high) & (columns[:, None] < width) & (columns > 0)
     gains = _worth_showing(sampler.letters(state, sites, 0, columns), edges.inside, sampler.prior.alphas.shape[0] - 1)
     if state[SYMMETRY] == PALINDROME:
         off_centre = abs(columns + columns[:, None] - width)
@@ -80,6 +80,7 @@ def with_margins(
     gaps = sites.gap + (margins[2] - margins[1] if len(blocks) == 2 else 0)
     places = np.minimum(task.sequences.offsets[sites.sequence] + starts, task.room.size - 1)
     fits = (starts >= 0) & (gaps >= 0) & (task.room[places] >= sum(blocks) + gaps)
+    fits &= starts < task.sequences.lengths[sites.sequence]
     if task.settings.gap:
         fits &= (task.settings.gap[0] <= gaps) & (gaps <= task.settings.gap[1])
     return Sites.of(sites.sequence[fits], starts[fits], sites.reverse[fits], gaps[fits]), blocks

@@ -14,8 +14,8 @@ from motifviz.discovery.auto.seeds import Dyads
 from motifviz.discovery.task import Task
 
 ROUNDS = 7
-FEWEST_CHAINS = 30
-OPENING_WORK = 2e6
+FEWEST_CHAINS = 36
+OPENING_WORK = 1.4e6
 """Further chains are started until one sweep of them all covers this many letters."""
 
 
