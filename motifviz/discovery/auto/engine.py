@@ -67,7 +67,7 @@ def _find(
     if large := setup.large:
         parts = cut_up(clean, _PART)[0] if setup.many_sites else clean
         fitted = subsample(parts, min(FIT_LETTERS, letters - 1), generator(settings.seed, number))
-        searched = min(SEARCH_LETTERS + (letters - SEARCH_LETTERS) // 16, FIT_LETTERS // 2)
+        searched = min(SEARCH_LETTERS + (letters - SEARCH_LETTERS) // 8, FIT_LETTERS // 2)
         sample = fitted.take(np.arange(min(np.searchsorted(fitted.offsets, searched), len(fitted))))
     sampler = setup.sampler(sample, number)
     if sampler.field.room.max() < settings.shortest_site:

@@ -13,10 +13,12 @@ from motifviz.discovery.auto.chains import Chains, Sampler
 from motifviz.discovery.auto.seeds import Dyads
 from motifviz.discovery.task import Task
 
-ROUNDS = 7
+ROUNDS = 8
 FEWEST_CHAINS = 36
 OPENING_WORK = 1.4e6
 """Further chains are started until one sweep of them all covers this many letters."""
+LONG_WORD_LETTERS = 15_000
+"""In more letters than this, chance pairs of three-letter words hide a rare motif's, so pairs of four are used too."""
 
 
 @dataclass
@@ -44,7 +46,8 @@ class Race:
                 two += self._advance(starts.with_second_block(sampler, chains.best(1), whole=True), 6, 2)
             chains += two
         chains = self._advance(chains, 16, n // 36)
-        return self._advance(self._with_folds(chains, 1), 30 if n > 80 else 12, 4)
+        chains = self._advance(self._with_folds(chains, 1), 22 if n > 80 else 10, 2)
+        return self._advance(self._with_folds(chains, 1), 8, 4)  # The leader may have changed.
 
     @property
     def _may_fold(self) -> bool:
@@ -68,7 +71,11 @@ class Race:
         """One-block chains. Pairs of single residues say little, so proteins start mostly from single windows."""
         sampler, folded = self.sampler, bool(self.task.settings.palindrome)
         share = 0.15 if self.task.alphabet.size > 4 else 0.55
-        chains = starts.from_dyads(sampler, self._dyads, int(n * share), palindromes=folded)
+        rare = n // 4 * (self.task.alphabet.size == 4 and sampler.field.sizes.sum() > LONG_WORD_LETTERS)
+        chains = starts.from_dyads(sampler, self._dyads, int(n * share) - rare, palindromes=folded)
+        if rare:
+            long = Dyads(sampler.field, 4, 10, half=4, both_strands=self.task.both_strands)
+            chains += starts.from_dyads(sampler, long, rare, palindromes=folded)
         if self._may_fold:
             chains += starts.from_dyads(sampler, self._dyads, int(n * 0.28), palindromes=True)
             chains += starts.from_repeated_words(sampler, self._dyads, int(n * 0.1))

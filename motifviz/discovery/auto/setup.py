@@ -18,7 +18,7 @@ from motifviz.discovery.repeats import find_repeats
 from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Task
 
 SEARCH_LETTERS = 60_000
-"""A larger input is searched in a sample of this many letters and a sixteenth of the rest."""
+"""A larger input is searched in a sample of this many letters and an eighth of the rest."""
 FIT_LETTERS = 1_000_000
 """The most letters that a motif is fitted to. Its sites are then found in all."""
 
