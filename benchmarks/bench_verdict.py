@@ -15,7 +15,7 @@ from motifviz.discovery.driver import discover
 from motifviz.discovery.reach import USUAL_WIDTH, bits_of, plant, weakest_detectable
 from motifviz.discovery.task import Settings, Task
 
-NULL_SETS = 200
+NULL_SETS = 600
 PLANTED_SETS = 12
 
 

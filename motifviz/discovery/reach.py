@@ -9,7 +9,7 @@ from motifviz.core.information import column_ic
 from motifviz.core.parallel import generator
 from motifviz.core.sequences import Sequences
 from motifviz.core.wording import counted
-from motifviz.discovery.auto.setup import SEARCH_LETTERS, Setup
+from motifviz.discovery.auto.setup import SEARCH_LETTERS, Setup, searched_letters
 from motifviz.discovery.controls import cut_up, shuffled, subsample
 from motifviz.discovery.task import Found, Settings, Sites, Task
 
@@ -43,7 +43,7 @@ def weakest_detectable(task: Task, threshold: float, width: int, share: float) -
     None if a fully conserved one would not. Motifs are planted in shuffles, and their true sites are scored.
     """
     rng, size = generator(task.settings.seed, _STREAM), task.alphabet.size
-    letters = SEARCH_LETTERS + task.sequences.codes.size // 16
+    letters = searched_letters(task.sequences.codes.size)
     sample = subsample(cut_up(task.sequences, SEARCH_LETTERS)[0], letters, rng)
     settings = Settings(width_range=task.settings.width_range, strands=task.settings.strands, palindrome=False)
     backgrounds = [shuffled(sample, rng) for _ in range(_TRIALS)]

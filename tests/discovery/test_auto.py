@@ -99,13 +99,13 @@ def test_codons_of_a_gc_rich_genome_do_not_win():
     assert overlap(found, covered) > 0.7
 
 
-def test_a_rare_motif_outranks_the_common_words_of_a_real_genome():
+def test_a_rare_motif_at_the_top_of_a_file_outranks_the_common_words_of_a_genome():
     genome, overlaps = examples.ecoli_genome().load()[0], []
     for seed in range(5):
         windows = [genome[start : start + 150] for start in range(3000 * seed, 4_500_000, 15_000)]
-        texts, covered = planted(windows, ["TGAAAGCGTTTACA"], seed, share=0.15, error=0.15)
+        texts, covered = planted(windows, ["TGAAAGCGTTTACA"], seed, share=0.08)
         overlaps.append(overlap(find(texts).motifs[0], covered))
-    assert sorted(overlaps)[1] > 0.6
+    assert min(overlaps) > 0.7
 
 
 def test_sites_at_the_ends_of_short_sequences_are_kept():

@@ -12,11 +12,11 @@ from motifviz.core.sequences import Sequences
 from motifviz.discovery.auto.chains import Chains, merit
 from motifviz.discovery.auto.decode import average_posterior, call_sites, posterior_under
 from motifviz.discovery.auto.edges import settle_edges
-from motifviz.discovery.auto.field import to_sites
+from motifviz.discovery.auto.field import dealt, to_sites
 from motifviz.discovery.auto.margins import choose_margins, with_margins
 from motifviz.discovery.auto.race import ROUNDS, Race
 from motifviz.discovery.auto.sampler import GAP, LEFT, PALINDROME, RIGHT, SYMMETRY, Tally
-from motifviz.discovery.auto.setup import FIT_LETTERS, SEARCH_LETTERS, Setup
+from motifviz.discovery.auto.setup import FIT_LETTERS, Setup, searched_letters
 from motifviz.discovery.controls import cut_up, masked, subsample
 from motifviz.discovery.repeats import is_periodic
 from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Ints, Preview, Sites, Task
@@ -63,12 +63,14 @@ def _find(
     """The best motif in ``clean``, with its sites in ``unclaimed``, which also has the repeats."""
     task, settings, letters = setup.task, setup.task.settings, clean.codes.size
     progress.start(f"Searching for motif {len(earlier) + 1}", ROUNDS + 1)
-    fitted = sample = clean
+    order = dealt(len(clean))
     if large := setup.large:
         parts = cut_up(clean, _PART)[0] if setup.many_sites else clean
         fitted = subsample(parts, min(FIT_LETTERS, letters - 1), generator(settings.seed, number))
-        searched = min(SEARCH_LETTERS + (letters - SEARCH_LETTERS) // 8, FIT_LETTERS // 2)
+        searched = searched_letters(letters)
         sample = fitted.take(np.arange(min(np.searchsorted(fitted.offsets, searched), len(fitted))))
+    else:
+        fitted = sample = clean.take(order)
     sampler = setup.sampler(sample, number)
     if sampler.field.room.max() < settings.shortest_site:
         return None
@@ -105,10 +107,11 @@ def _find(
     else:
         if setup.marks.any():
             hidden = sampler.field.room < state[LEFT] + state[RIGHT] + state[GAP]
-            sampler = setup.sampler(unclaimed, widths=_blocks(state))
+            sampler = setup.sampler(unclaimed.take(order), widths=_blocks(state))
             posterior[hidden] = posterior_under(sampler, state, model)[hidden]
         called = call_sites(sampler, state, posterior, settings.occurrences, at_least_one=True)
         sites = to_sites(sampler.field, called)
+        sites = replace(sites, sequence=order[sites.sequence])
     margins = choose_margins(sampler, state, called, edges, settings)
     sites, blocks = with_margins(task, sites, _blocks(state), margins)
     progress.advance()

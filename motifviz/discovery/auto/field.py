@@ -38,6 +38,15 @@ class Field(NamedTuple):
     """``(2, pieces)``: each piece's sequence, and where that starts."""
 
 
+def dealt(number: int) -> Ints:
+    """An order of sequences that spreads any run of them evenly.
+
+    Neighbours in a field are redrawn together, each from the sites of the rest. In a file sorted by peak strength,
+    all the sites could fall in one such group, and be lost at once.
+    """
+    return np.argsort(np.arange(number) * (5**0.5 - 1) / 2 % 1)
+
+
 def lay_out(
     sequences: Sequences, background: Background | LocalBackground, widths: ArrayLike, *, cut: bool = True
 ) -> Field:

@@ -1,7 +1,7 @@
 """The input as the default engine sees it, and the evidence for a motif from any engine."""
 
 import functools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from motifviz.core.background import Background
 from motifviz.core.sequences import Sequences
 from motifviz.discovery.auto.chains import Chains, Sampler
 from motifviz.discovery.auto.composition import LocalBackground, choose_background
-from motifviz.discovery.auto.field import PAD, lay_out
+from motifviz.discovery.auto.field import PAD, dealt, lay_out
 from motifviz.discovery.auto.prior import Prior, prior_for
 from motifviz.discovery.auto.sampler import AGE, COUNT, FROZEN, GAP, PALINDROME, SYMMETRY
 from motifviz.discovery.controls import hide
@@ -21,6 +21,11 @@ SEARCH_LETTERS = 60_000
 """A larger input is searched in a sample of this many letters and an eighth of the rest."""
 FIT_LETTERS = 1_000_000
 """The most letters that a motif is fitted to. Its sites are then found in all."""
+
+
+def searched_letters(letters: int) -> int:
+    """The size of the sample in which a large input is searched."""
+    return min(SEARCH_LETTERS + max(letters - SEARCH_LETTERS, 0) // 8, FIT_LETTERS // 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +93,8 @@ class Setup:
 
     def evidence(self, found: Found) -> float:
         """ln of the odds of a motif with these sites against the background. Sites in repeats count for nothing."""
-        sites, clean = found.sites, self.clean
+        order = dealt(len(self.clean))
+        sites, clean = replace(found.sites, sequence=np.argsort(order)[found.sites.sequence]), self.clean.take(order)
         prior = self.prior._replace(
             log_width=np.full(
                 (3, MAX_WIDTH + 2),
