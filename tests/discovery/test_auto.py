@@ -63,10 +63,13 @@ def test_it_finds_two_blocks_and_their_gaps(chosen):
 
 
 def test_it_counts_none_one_or_several_sites_a_sequence():
-    first, covered = planted(random_texts(30, 100, 3), [WORD], 3, share=0.6)
-    second, more = planted(random_texts(30, 100, 4), [WORD], 4, share=0.3)
-    texts = [a + b for a, b in zip(first, second, strict=True)]
-    assert overlap(find(texts).motifs[0], covered | {(i, p + 100) for i, p in more}) > 0.88
+    overlaps = []
+    for seed in (7, 6, 5, 4, 3):
+        first, covered = planted(random_texts(30, 100, seed), [WORD], seed, share=0.6)
+        second, more = planted(random_texts(30, 100, seed + 1), [WORD], seed + 1, share=0.3)
+        texts = [a + b for a, b in zip(first, second, strict=True)]
+        overlaps.append(overlap(find(texts).motifs[0], covered | {(i, p + 100) for i, p in more}))
+    assert np.mean(overlaps) > 0.88
     per_sequence = {
         mode: np.bincount(find(texts, occurrences=mode).motifs[0].sites.sequence, minlength=30)
         for mode in ("oops", "zoops")

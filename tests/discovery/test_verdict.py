@@ -112,8 +112,10 @@ def test_copies_and_runs_alone_are_never_significant(texts, engine):
 
 
 def test_a_large_input_without_a_motif_is_cleared_by_few_controls():
-    result = run(random_texts(1000, 100, 10))
-    assert not result.motifs[0].significant and 2 <= len(result.control_evidence) <= 24
+    results = [run(random_texts(1000, 100, seed)) for seed in range(10, 15)]
+    assert sum(result.motifs[0].significant for result in results) <= 1  # One in 25 is significant by chance.
+    controls = [len(result.control_evidence) for result in results]
+    assert min(controls) >= 2 and max(controls) <= 24 and np.median(controls) < 12
 
 
 def test_one_sequence_with_many_sites_is_enough():

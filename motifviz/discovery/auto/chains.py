@@ -71,12 +71,13 @@ class Sampler:
     prior: Prior
     seed: int
     key: tuple[int, ...] = ()
+    least_groups: int = GROUPS
 
     @functools.cached_property
     def groups(self) -> Ints:
         """The pieces that are redrawn together."""
         pieces = self.field.sizes.size
-        wanted = max(GROUPS, self.field.codes.size // 8000)
+        wanted = max(self.least_groups, self.field.codes.size // 8000)
         return np.linspace(0, pieces, min(pieces, wanted) + 1).astype(np.int64)
 
     @functools.cached_property
@@ -137,13 +138,13 @@ class Sampler:
         run(self.field, self.prior, tally, self.groups, chains.states, chains.tables, mode, history, posterior, rng)
         return history
 
-    def letters(self, state: Ints, sites: Table, block: int, columns: Ints) -> NDArray[np.int32]:
+    def letters(self, state: Ints, sites: Table, block: int, columns: Ints) -> NDArray[np.uint8]:
         """Each site's letters in these columns, counted from a block's first."""
         reverse, gaps = sites[:, 1:2], sites[:, 2:3]
         along = columns + block * (state[LEFT] + gaps)
         last = state[LEFT] + state[RIGHT] + gaps - 1
         codes = self.field.codes[sites[:, :1] + np.where(reverse, last - along, along)]
-        return np.where(reverse & (codes < 4), 3 - codes, codes)
+        return np.where(reverse & (codes < 4), 3 - codes, codes).astype(np.uint8)
 
     def distinct(self, chains: Chains, number: int) -> Chains:
         """The best ``number`` chains, passing over those that are much like a better one of their kind."""

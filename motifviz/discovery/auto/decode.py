@@ -7,7 +7,7 @@ from motifviz.discovery.auto.sampler import FIXED, GAP, LEFT, RIGHT, Table, Tall
 from motifviz.discovery.auto.windows import Singles
 from motifviz.discovery.task import Ints
 
-FIRST_SITE, FURTHER_SITE = 0.25, 0.55
+FIRST_SITE, FURTHER_SITE = 0.25, 0.5
 """How likely a match's letters must be to lie in a site. In real sequences, the model underrates a sequence's best
 match and overrates its others."""
 

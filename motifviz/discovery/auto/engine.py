@@ -94,6 +94,8 @@ def _find(
         return None
     sweeps = int(np.clip(1.5e6 / sampler.cost, 10, 150))
     edges = settle_edges(sampler, chain, sweeps, settings)
+    if not large:  # Smaller groups leave more sites to judge each one by.
+        sampler = replace(sampler, least_groups=32)
     posterior, model = average_posterior(sampler, chain, 1 if large else sweeps)
     state = chain.states[0]
     if large and not setup.all_sites:

@@ -46,8 +46,9 @@ class Race:
                 two += self._advance(starts.with_second_block(sampler, chains.best(1), whole=True), 6, 2)
             chains += two
         chains = self._advance(chains, 16, n // 36)
-        chains = self._advance(self._with_folds(chains, 1), 22 if n > 80 else 10, 2)
-        return self._advance(self._with_folds(chains, 1), 8, 4)  # The leader may have changed.
+        if n <= 80:  # In a large input, a rare motif may only now take the lead, and need its other symmetry.
+            chains = self._advance(self._with_folds(chains, 1), 10, 2)
+        return self._advance(self._with_folds(chains, 1), 30 if n > 80 else 10, 4)
 
     @property
     def _may_fold(self) -> bool:
