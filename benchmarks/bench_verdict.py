@@ -16,6 +16,7 @@ from motifviz.discovery.reach import USUAL_WIDTH, bits_of, plant, weakest_detect
 from motifviz.discovery.task import Settings, Task
 
 NULL_SETS = 600
+LARGE_NULL_SETS = 200
 PLANTED_SETS = 12
 
 
@@ -32,7 +33,12 @@ def motif_free(number: int) -> Sequences:
 
 
 def _null_log10_pvalue(number: int) -> float:
-    return discover(Task(motif_free(number), Settings(seed=number)), workers=Workers(1)).motifs[0].log10_pvalue
+    return discover(Task(motif_free(number), Settings()), workers=Workers(1)).motifs[0].log10_pvalue
+
+
+def _large_null_log10_pvalue(number: int) -> float:
+    sequences = Background.from_gc(0.45).sample([100] * 1000, generator(1, number))
+    return discover(Task(sequences), workers=Workers(1)).motifs[0].log10_pvalue
 
 
 def run(data: Path | None) -> Iterator[Row]:
@@ -59,7 +65,10 @@ def run(data: Path | None) -> Iterator[Row]:
     orders = ", ".join(str(called[order::4].sum()) for order in range(4))
     work = f"Motif-free sets called significant at 0.05, of {NULL_SETS}"
     yield Row(work, f"{called.mean():.1%}", "", f"{orders} at Markov orders 0 to 3", "5%", called.mean() <= 0.05)
+    large = 10 ** np.array(list(Workers().map(_large_null_log10_pvalue, range(LARGE_NULL_SETS))))
+    share = float((large <= 0.05 + 1e-9).mean())
+    yield Row(f"The same, of {LARGE_NULL_SETS} sets of 1,000 × 100 bp", f"{share:.1%}", "", "", "5%", share <= 0.05)
     yield Row(
-        "The same at 0.01, 0.2 and 0.5",
+        f"The {NULL_SETS} sets at 0.01, 0.2 and 0.5",
         ", ".join(f"{(pvalues <= level + 1e-9).mean():.1%}" for level in (0.01, 0.2, 0.5)),
     )

@@ -1,6 +1,7 @@
 """The input as the default engine sees it, and the evidence for a motif from any engine."""
 
 import functools
+import zlib
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -37,6 +38,15 @@ class Setup:
     """Whether a large input's sites are wanted. A control search needs only those that its motif was fitted to."""
     set_aside: list[Found] = field(default_factory=list)
     """Simple repeats that the latest search found and passed over."""
+
+    @functools.cached_property
+    def seed(self) -> int:
+        """The user's seed, joined with the letters.
+
+        One stream of random numbers can raise the evidence of any motif-free input, and another lower it. If all
+        inputs were searched with the default seed's stream and all controls with others, the verdict would be biased.
+        """
+        return self.task.settings.seed << 32 | zlib.crc32(self.task.sequences.codes.tobytes())
 
     @functools.cached_property
     def marks(self) -> NDArray[np.uint8]:
@@ -87,9 +97,7 @@ class Setup:
     def sampler(self, sequences: Sequences, *key: int, widths: ArrayLike | None = None) -> Sampler:
         """The sampler on ``sequences``, for blocks of these ``widths`` or of any."""
         widths = np.arange(1, self.prior.limits[2, 1] + 1) if widths is None else widths
-        return Sampler(
-            lay_out(sequences, self.local, widths, cut=self.many_sites), self.prior, self.task.settings.seed, key
-        )
+        return Sampler(lay_out(sequences, self.local, widths, cut=self.many_sites), self.prior, self.seed, key)
 
     def evidence(self, found: Found) -> float:
         """ln of the odds of a motif with these sites against the background. Sites in repeats count for nothing."""
