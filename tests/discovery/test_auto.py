@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from motifviz import examples
@@ -121,6 +121,20 @@ def test_sites_at_the_ends_of_short_sequences_are_kept():
     assert len(found.sites) == 30 and found.width <= 9
 
 
+def test_flanks_that_are_not_reported_crowd_out_no_site():
+    rng, word = random.Random(18), "TACTGTATGAGCATACAGTA"
+
+    def faint():
+        return "".join(rng.choices("ACGT", (2, 1, 1, 2), k=4))
+
+    texts = [
+        a + faint() + word + faint() + b for a, b in zip(*(random_texts(120, 50, s) for s in (18, 19)), strict=True)
+    ]
+    texts += [word + random_texts(1, 100, 20)[0], random_texts(1, 60, 21)[0] + word + word + texts[0][:20]]
+    sites = find(texts).motifs[0].sites
+    assert np.bincount(sites.sequence)[120:].tolist() == [1, 2]
+
+
 def test_duplicates_add_no_evidence_but_keep_their_sites():
     texts, covered = planted(random_texts(12, 120, 9), [WORD], 9)
     once, twice = find(texts), find(texts * 2)
@@ -196,6 +210,7 @@ PIECES = st.sampled_from(["", "N", "NNNN", "A" * 20, "ACGTAC", *random_texts(6, 
 
 
 @settings(max_examples=40)
+@example(["ACGTAC"], {"width_range": (2, 2), "occurrences": "oops", "n_motifs": 2, "strands": "forward"}, {})
 @given(st.lists(st.lists(PIECES, max_size=4).map("".join), min_size=1, max_size=5), CHOICES, SHAPES)
 def test_any_input_gives_sites_that_fit_the_settings(texts, choices, shape):
     chosen = Settings(**choices, **shape)

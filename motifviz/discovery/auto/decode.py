@@ -3,13 +3,14 @@
 import numpy as np
 
 from motifviz.discovery.auto.chains import Chains, Sampler
-from motifviz.discovery.auto.sampler import FIXED, GAP, LEFT, RIGHT, Table, Tally, new_tally, visit
+from motifviz.discovery.auto.sampler import COUNT, FIXED, GAP, LEFT, RIGHT, Table, Tally, new_tally, shift, visit
 from motifviz.discovery.auto.windows import Singles
 from motifviz.discovery.task import Ints
 
 FIRST_SITE, FURTHER_SITE = 0.25, 0.5
 """How likely a match's letters must be to lie in a site. In real sequences, the model underrates a sequence's best
 match and overrates its others."""
+_CLEAR = 0.8
 
 
 def _gap_range(sampler: Sampler, state: Ints) -> range:
@@ -67,3 +68,18 @@ def call_sites(
                 taken[start:end] = b"\1" * (end - start)
                 chosen.append(index)
     return np.column_stack([positions, strands, gap, pieces])[chosen].astype(np.int32)
+
+
+def with_crowded_out(
+    sampler: Sampler, state: Ints, model: Tally, sites: Table, trims: tuple[int, int], occurrences: str | None
+) -> Table:
+    """Cut a one-block motif's edges by ``trims``, and add the clear sites that then have room.
+
+    Flanks that are modelled but not reported would exclude a site at a sequence's end, or right beside another.
+    """
+    state[COUNT], sites = len(sites), sites.copy()
+    shift(state, sites, 0, *trims)
+    posterior = posterior_under(sampler, state, model._replace(matrix=np.roll(model.matrix, -trims[0], 0)))
+    posterior[posterior.sum(1) < _CLEAR] = 0
+    posterior[sites[:, 0], sites[:, 1]] = 2  # So that they come first.
+    return call_sites(sampler, state, posterior, occurrences, at_least_one=False)

@@ -14,6 +14,8 @@ CRAMPED = 3
 """In sequences of fewer motif widths than this, faint flanks cost the sites near the ends, so the model is cut."""
 _CORE_SHARE = 0.5
 """What is left then has, on average, this share of the information of the fourth best column."""
+_DRIFT = 30
+"""A chain with hardly any sites can wander without end; it is followed back this many columns."""
 
 
 class Edges(NamedTuple):
@@ -40,7 +42,7 @@ def settle_edges(sampler: Sampler, chain: Chains, sweeps: int, settings: Setting
     def settle(block: int) -> tuple[Ints, Floats]:
         width = int(state[block])
         firsts, ends = moved[:, 2 * block], moved[:, 2 * block + 1] + width
-        columns = np.arange(firsts.min() - reach, ends.max() + reach + 1)
+        columns = np.arange(max(firsts.min(), -_DRIFT) - reach, min(ends.max(), width + _DRIFT) + reach + 1)
         inside = ((firsts[:, None] <= columns) & (columns < ends[:, None])).mean(0)
         inside -= 1e-3 * abs(columns + 0.5 - (firsts + ends).mean() / 2)  # So that any padding is even.
         gains = inside - 0.5

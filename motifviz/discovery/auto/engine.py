@@ -9,17 +9,18 @@ import numpy as np
 from motifviz.core.parallel import Workers, generator
 from motifviz.core.progress import Progress
 from motifviz.core.sequences import Sequences
-from motifviz.discovery.auto.chains import Chains, merit
-from motifviz.discovery.auto.decode import average_posterior, call_sites, posterior_under
-from motifviz.discovery.auto.edges import settle_edges
+from motifviz.discovery.auto.chains import Chains, Sampler, merit
+from motifviz.discovery.auto.decode import average_posterior, call_sites, posterior_under, with_crowded_out
+from motifviz.discovery.auto.edges import Edges, settle_edges
 from motifviz.discovery.auto.field import dealt, to_sites
 from motifviz.discovery.auto.margins import choose_margins, with_margins
 from motifviz.discovery.auto.race import ROUNDS, Race
 from motifviz.discovery.auto.sampler import GAP, LEFT, PALINDROME, RIGHT, SYMMETRY, Tally
 from motifviz.discovery.auto.setup import FIT_LETTERS, Setup, searched_letters
+from motifviz.discovery.auto.windows import Singles
 from motifviz.discovery.controls import cut_up, masked, subsample
 from motifviz.discovery.repeats import is_periodic
-from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Ints, Preview, Sites, Task
+from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Ints, Preview, Settings, Sites, Task
 
 SPARE_SEARCHES = 2
 """Further searches, each after one that ended on a simple repeat."""
@@ -66,7 +67,7 @@ def _find(
     order = dealt(len(clean))
     if large := setup.large:
         parts = cut_up(clean, _PART)[0] if setup.many_sites else clean
-        fitted = subsample(parts, min(FIT_LETTERS, letters - 1), generator(settings.seed, number))
+        fitted = subsample(parts, min(FIT_LETTERS, letters - 1), generator(setup.seed, number))
         searched = searched_letters(letters)
         sample = fitted.take(np.arange(min(np.searchsorted(fitted.offsets, searched), len(fitted))))
     else:
@@ -103,18 +104,17 @@ def _find(
         if not is_periodic(found):
             return replace(found, score=edges.evidence, evidence=edges.evidence)
     if large:
-        called = chain.sites(0)
+        margins = choose_margins(sampler, state, chain.sites(0), edges, settings)
         sites = _sites_in_all(setup, unclaimed, state, model, workers, at_least_one=False)
         sites = sites or _sites_in_all(setup, unclaimed, state, model, workers, at_least_one=True)
     else:
         if setup.marks.any():
             hidden = sampler.field.room < state[LEFT] + state[RIGHT] + state[GAP]
-            sampler = setup.sampler(unclaimed.take(order), widths=_blocks(state))
+            sampler = setup.sampler(unclaimed.take(order))
             posterior[hidden] = posterior_under(sampler, state, model)[hidden]
-        called = call_sites(sampler, state, posterior, settings.occurrences, at_least_one=True)
-        sites = to_sites(sampler.field, called)
+        state = state.copy()
+        sites, margins = _sites_and_margins(sampler, state, model, posterior, edges, settings)
         sites = replace(sites, sequence=order[sites.sequence])
-    margins = choose_margins(sampler, state, called, edges, settings)
     sites, blocks = with_margins(task, sites, _blocks(state), margins)
     progress.advance()
     if not len(sites):
@@ -129,6 +129,19 @@ def _find(
         score_by_width=edges.by_width,
         palindrome=bool(state[SYMMETRY] == PALINDROME),
     )
+
+
+def _sites_and_margins(
+    sampler: Sampler, state: Ints, model: Tally, posterior: Singles, edges: Edges, settings: Settings
+) -> tuple[Sites, tuple[int, ...]]:
+    """The sites in an input that was searched whole, and the margins from ``state``, which this may narrow."""
+    called = call_sites(sampler, state, posterior, settings.occurrences, at_least_one=True)
+    margins = choose_margins(sampler, state, called, edges, settings)
+    trims = max(margins[0], 0), min(margins[1], 0)
+    if not state[RIGHT] and any(trims):
+        called = with_crowded_out(sampler, state, model, called, trims, settings.occurrences)
+        margins = margins[0] - trims[0], margins[1] - trims[1]
+    return to_sites(sampler.field, called), margins
 
 
 def _blocks(state: Ints) -> tuple[int, ...]:

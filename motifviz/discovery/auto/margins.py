@@ -43,8 +43,9 @@ def _worth_showing(letters: NDArray, inside: Floats, size: int) -> Floats:
     beyond[:, middle::-1] = np.logical_or.accumulate(beyond[:, middle::-1], 1)
     n, counts = max(len(letters), 1), count_sites(np.where(beyond, size, letters), size)
     lost = beyond.sum(0) / n
-    if size > 4:
-        return run_sums(inside - 0.5 - 2 * lost)
+    if size > 4:  # The fit says nothing of proteins.
+        alike = (counts.max(1) - 1) / max(n - 1, 1)
+        return run_sums(inside - 0.5 + 2 * np.maximum(alike - 0.5, 0) - 2 * lost)
     flanks = counts[inside < 0.5].sum(0) + 10
     usual = frequencies((flanks * flanks[::-1]) ** 0.25)  # Halfway between the flanks' GC content and an even one.
     nats = np.maximum(column_ic(counts, usual) * np.log(2) - 1.5 / np.maximum(counts.sum(1), 0.1), 0)
