@@ -36,7 +36,7 @@ def _worth_showing(letters: NDArray, inside: Floats, size: int) -> Floats:
 
     The sampler takes in any column that is a little biased, such as an AT-rich flank, and with many sites nearly
     all are. So a column must also stand out, the more so the stronger the motif. The weights are rounded from a
-    log-linear fit to where JASPAR and five bacterial databases put the edges of their sites.
+    log-linear fit to where JASPAR and bacterial databases put the edges of their sites.
     """
     middle, beyond = int(inside.argmax()), letters >= size
     beyond[:, middle:] = np.logical_or.accumulate(beyond[:, middle:], 1)
