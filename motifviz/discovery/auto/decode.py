@@ -11,6 +11,7 @@ FIRST_SITE, FURTHER_SITE = 0.25, 0.5
 """How likely a match's letters must be to lie in a site. In real sequences, the model underrates a sequence's best
 match and overrates its others."""
 _CLEAR = 0.8
+"""How likely a site must be that is judged without its flanks."""
 
 
 def _gap_range(sampler: Sampler, state: Ints) -> range:
@@ -72,14 +73,15 @@ def call_sites(
 
 def with_crowded_out(
     sampler: Sampler, state: Ints, model: Tally, sites: Table, trims: tuple[int, int], occurrences: str | None
-) -> Table:
-    """Cut a one-block motif's edges by ``trims``, and add the clear sites that then have room.
+) -> tuple[Ints, Table]:
+    """A one-block motif's state with its edges cut by ``trims``, and its sites with the clear ones that then fit.
 
     Flanks that are modelled but not reported would exclude a site at a sequence's end, or right beside another.
     """
-    state[COUNT], sites = len(sites), sites.copy()
+    state, sites = state.copy(), sites.copy()
+    state[COUNT] = len(sites)
     shift(state, sites, 0, *trims)
     posterior = posterior_under(sampler, state, model._replace(matrix=np.roll(model.matrix, -trims[0], 0)))
     posterior[posterior.sum(1) < _CLEAR] = 0
     posterior[sites[:, 0], sites[:, 1]] = 2  # So that they come first.
-    return call_sites(sampler, state, posterior, occurrences, at_least_one=False)
+    return state, call_sites(sampler, state, posterior, occurrences, at_least_one=False)

@@ -20,7 +20,7 @@ from motifviz.discovery.auto.setup import FIT_LETTERS, Setup, searched_letters
 from motifviz.discovery.auto.windows import Singles
 from motifviz.discovery.controls import cut_up, masked, subsample
 from motifviz.discovery.repeats import is_periodic
-from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Ints, Preview, Settings, Sites, Task
+from motifviz.discovery.task import MAX_GAP, MAX_WIDTH, Found, Ints, Preview, Sites, Task
 
 SPARE_SEARCHES = 2
 """Further searches, each after one that ended on a simple repeat."""
@@ -64,14 +64,13 @@ def _find(
     """The best motif in ``clean``, with its sites in ``unclaimed``, which also has the repeats."""
     task, settings, letters = setup.task, setup.task.settings, clean.codes.size
     progress.start(f"Searching for motif {len(earlier) + 1}", ROUNDS + 1)
-    order = dealt(len(clean))
     if large := setup.large:
         parts = cut_up(clean, _PART)[0] if setup.many_sites else clean
         fitted = subsample(parts, min(FIT_LETTERS, letters - 1), generator(setup.seed, number))
         searched = searched_letters(letters)
         sample = fitted.take(np.arange(min(np.searchsorted(fitted.offsets, searched), len(fitted))))
     else:
-        fitted = sample = clean.take(order)
+        fitted = sample = clean.take(dealt(len(clean)))
     sampler = setup.sampler(sample, number)
     if sampler.field.room.max() < settings.shortest_site:
         return None
@@ -104,18 +103,12 @@ def _find(
         if not is_periodic(found):
             return replace(found, score=edges.evidence, evidence=edges.evidence)
     if large:
-        margins = choose_margins(sampler, state, chain.sites(0), edges, settings)
         sites = _sites_in_all(setup, unclaimed, state, model, workers, at_least_one=False)
         sites = sites or _sites_in_all(setup, unclaimed, state, model, workers, at_least_one=True)
+        margins = choose_margins(sampler, state, chain.sites(0), edges, settings)
+        sites, blocks = with_margins(task, sites, _blocks(state), margins)
     else:
-        if setup.marks.any():
-            hidden = sampler.field.room < state[LEFT] + state[RIGHT] + state[GAP]
-            sampler = setup.sampler(unclaimed.take(order))
-            posterior[hidden] = posterior_under(sampler, state, model)[hidden]
-        state = state.copy()
-        sites, margins = _sites_and_margins(sampler, state, model, posterior, edges, settings)
-        sites = replace(sites, sequence=order[sites.sequence])
-    sites, blocks = with_margins(task, sites, _blocks(state), margins)
+        sites, blocks = _reported_sites(setup, unclaimed, sampler, state, model, posterior, edges)
     progress.advance()
     if not len(sites):
         return None
@@ -131,17 +124,23 @@ def _find(
     )
 
 
-def _sites_and_margins(
-    sampler: Sampler, state: Ints, model: Tally, posterior: Singles, edges: Edges, settings: Settings
+def _reported_sites(
+    setup: Setup, unclaimed: Sequences, sampler: Sampler, state: Ints, model: Tally, posterior: Singles, edges: Edges
 ) -> tuple[Sites, tuple[int, ...]]:
-    """The sites in an input that was searched whole, and the margins from ``state``, which this may narrow."""
+    """The sites and blocks to report for an input that was searched whole, in the input's own order."""
+    settings, order = setup.task.settings, dealt(len(unclaimed))
+    if setup.marks.any():
+        hidden = sampler.field.room < state[LEFT] + state[RIGHT] + state[GAP]
+        sampler = setup.sampler(unclaimed.take(order))
+        posterior[hidden] = posterior_under(sampler, state, model)[hidden]
     called = call_sites(sampler, state, posterior, settings.occurrences, at_least_one=True)
     margins = choose_margins(sampler, state, called, edges, settings)
     trims = max(margins[0], 0), min(margins[1], 0)
     if not state[RIGHT] and any(trims):
-        called = with_crowded_out(sampler, state, model, called, trims, settings.occurrences)
+        state, called = with_crowded_out(sampler, state, model, called, trims, settings.occurrences)
         margins = margins[0] - trims[0], margins[1] - trims[1]
-    return to_sites(sampler.field, called), margins
+    sites = to_sites(sampler.field, called)
+    return with_margins(setup.task, replace(sites, sequence=order[sites.sequence]), _blocks(state), margins)
 
 
 def _blocks(state: Ints) -> tuple[int, ...]:
